@@ -1,6 +1,6 @@
 // What Azure refuses, takes along and leaves behind when something is deleted.
 import { describe, expect, test } from 'vitest';
-import { armWithGroup, example, group, inGroup, openArm, subscription } from './harness.js';
+import { armWith, example, group, inGroup, openArm, subscription } from './harness.js';
 
 const vnet = inGroup('Network/virtualNetworks/vnet');
 const subnet = `${vnet}/subnets/app`;
@@ -17,17 +17,24 @@ const plan = inGroup('Web/serverfarms/plan');
 const site = inGroup('Web/sites/site');
 const storage = inGroup('Storage/storageAccounts/files');
 const assignment = inGroup('Authorization/roleAssignments/a');
+const nat = inGroup('Network/natGateways/nat');
+const wan = inGroup('Network/virtualWans/wan');
+const hub = inGroup('Network/virtualHubs/hub');
+const firewall = inGroup('Network/azureFirewalls/fw');
+const firewallPolicy = inGroup('Network/firewallPolicies/fp');
+const workspace = inGroup('OperationalInsights/workspaces/log');
+const automation = inGroup('Automation/automationAccounts/aa');
+const connector = inGroup('Databricks/accessConnectors/ac');
+const cognitive = inGroup('CognitiveServices/accounts/ai');
+const netApp = inGroup('NetApp/netAppAccounts/na');
+const pool = `${netApp}/capacityPools/pool`;
+const apim = inGroup('ApiManagement/service/api');
+const backupVault = inGroup('DataProtection/backupVaults/bv');
 const policy = inGroup('Authorization/policyDefinitions/p', subscription);
 const policySet = inGroup('Authorization/policySetDefinitions/s', subscription);
 const managementGroup = (name) => inGroup(`Management/managementGroups/${name}`, '');
 const ipConfiguration = (properties) => [{ name: 'main', properties }];
 const onSubnet = { ipConfigurations: ipConfiguration({ subnet: { id: subnet } }) };
-
-async function armWith(...resources) {
-  const arm = await armWithGroup();
-  for (const resource of resources) await arm.put(...[resource].flat());
-  return arm;
-}
 
 test.each([
   ['NicInUse', 400, [nic], [vm, { networkProfile: { networkInterfaces: [{ id: nic }] } }]],
@@ -83,6 +90,75 @@ test.each([
     [managementGroup('corp')],
     [managementGroup('team'), { details: { parent: { id: managementGroup('corp') } } }],
   ],
+  ...['applicationGateways', 'azureFirewalls', 'bastionHosts', 'virtualNetworkGateways'].flatMap((type) => {
+    const list = type === 'applicationGateways' ? 'frontendIPConfigurations' : 'ipConfigurations';
+    const user = (properties) => [inGroup(`Network/${type}/user`), { [list]: ipConfiguration(properties) }];
+    return [
+      ['InUseSubnetCannotBeDeleted', 400, [vnet, subnet], user({ subnet: { id: subnet } })],
+      ['PublicIPAddressCannotBeDeleted', 400, [address], user({ publicIPAddress: { id: address } })],
+    ];
+  }),
+  ...['azureFirewalls', 'vpnGateways', 'p2sVpnGateways', 'expressRouteGateways'].map((type) => [
+    'InUseVirtualHubCannotBeDeleted',
+    400,
+    [hub],
+    [inGroup(`Network/${type}/user`), { virtualHub: { id: hub } }],
+  ]),
+  ['InUseVirtualWanCannotBeDeleted', 400, [wan], [hub, { virtualWan: { id: wan } }]],
+  [
+    'InUseByRoutingIntent',
+    400,
+    [hub, firewall],
+    [`${hub}/routingIntent/r`, { routingPolicies: [{ nextHop: firewall }] }],
+  ],
+  ['FirewallPolicyInUse', 400, [firewallPolicy], [firewall, { firewallPolicy: { id: firewallPolicy } }]],
+  ['InUseNatGatewayCannotBeDeleted', 400, [vnet, nat], [subnet, { natGateway: { id: nat } }]],
+  ['PublicIPAddressCannotBeDeleted', 400, [address], [nat, { publicIpAddresses: [{ id: address }] }]],
+  ['InUseNetworkSecurityGroupCannotBeDeleted', 400, [nsg], [nic, { networkSecurityGroup: { id: nsg } }]],
+  [
+    'InUseSubnetCannotBeDeleted',
+    400,
+    [vnet, subnet],
+    [inGroup('ContainerInstance/containerGroups/c'), { subnetIds: [{ id: subnet }] }],
+  ],
+  ['Conflict', 409, [workspace, automation], [`${workspace}/linkedServices/Automation`, { resourceId: automation }]],
+  [
+    'Conflict',
+    409,
+    [workspace, `${workspace}/linkedServices/Automation`],
+    [inGroup('OperationsManagement/solutions/Updates(log)'), { workspaceResourceId: workspace }],
+  ],
+  ['CannotDeleteResource', 409, [cognitive], [`${cognitive}/projects/p`]],
+  ...['capacityPools', 'backupPolicies', 'backupVaults', 'snapshotPolicies'].map((type) => [
+    'CannotDeleteResource',
+    409,
+    [netApp],
+    [`${netApp}/${type}/c`],
+  ]),
+  ['CannotDeleteResource', 409, [netApp, pool], [`${pool}/volumes/v`]],
+  ['CannotDeleteResource', 409, [netApp, `${netApp}/backupVaults/b`], [`${netApp}/backupVaults/b/backups/b`]],
+  ['InUseSubnetCannotBeDeleted', 400, [netApp, pool, vnet, subnet], [`${pool}/volumes/v`, { subnetId: subnet }]],
+  [
+    'Conflict',
+    409,
+    [netApp, pool, `${netApp}/snapshotPolicies/s`],
+    [`${pool}/volumes/v`, { dataProtection: { snapshot: { snapshotPolicyId: `${netApp}/snapshotPolicies/s` } } }],
+  ],
+  ['CannotDeleteResource', 409, [backupVault], [`${backupVault}/backupInstances/i`]],
+  ['CannotDeleteResource', 409, [backupVault], [`${backupVault}/backupPolicies/p`]],
+  [
+    'UserErrorPolicyInUse',
+    400,
+    [backupVault, `${backupVault}/backupPolicies/p`],
+    [`${backupVault}/backupInstances/i`, { policyInfo: { policyId: `${backupVault}/backupPolicies/p` } }],
+  ],
+  ['BadRequest', 400, [connector], [inGroup('Databricks/workspaces/w'), { accessConnector: { id: connector } }]],
+  ...['', apim].map((prefix) => [
+    'ValidationError',
+    400,
+    [apim, `${apim}/products/p`],
+    [`${apim}/subscriptions/s`, { scope: `${prefix}/products/p` }],
+  ]),
   ['ScopeLocked', 409, [storage], [inGroup('Authorization/locks/l'), { level: 'CanNotDelete' }]],
   [
     'ScopeLocked',
@@ -113,6 +189,67 @@ test('a refusal names the blocker, and the target points back at it', async () =
   expect(await arm.send('PUT', vnet, { properties: { subnets: [] } })).toMatchObject({
     code: 'InUseSubnetCannotBeDeleted',
   });
+});
+
+test('a refusal gives an id only in the form that Azure gives it', async () => {
+  const arm = await armWith(vnet, subnet, zone, `${zone}/virtualNetworkLinks/a`, plan, [site, { serverFarmId: plan }]);
+  const [{ id: endpointNic }] = (await arm.put(endpoint, { subnet: { id: subnet } })).properties.networkInterfaces;
+  const messageOf = async (id) => (await arm.delete(id)).body.error.message;
+  expect(await messageOf(subnet)).toContain(`${endpointNic}/ipConfigurations/`);
+  expect(await messageOf(zone)).toContain("'Microsoft.Network/privateDnsZones/zone/virtualNetworkLinks/a'");
+  expect(await messageOf(plan)).not.toContain('/');
+});
+
+test("a solution holds a workspace's link but not the workspace, and Automation's refusal has no wrapper", async () => {
+  const link = `${workspace}/linkedServices/Automation`;
+  const solution = inGroup('OperationsManagement/solutions/ChangeTracking(log)');
+  const arm = await armWith(
+    workspace,
+    automation,
+    [link, { resourceId: automation }],
+    [solution, { workspaceResourceId: workspace }],
+  );
+  expect((await arm.delete(automation)).body).toEqual({ code: 'Conflict', message: expect.any(String) });
+  expect([(await arm.remove(workspace)).status, (await arm.remove(automation)).status]).toEqual([200, 200]);
+});
+
+test('a product takes its subscriptions when it is told to', async () => {
+  const arm = await armWith(apim, `${apim}/products/p`, [`${apim}/subscriptions/s`, { scope: '/products/p' }]);
+  await arm.remove(`${apim}/products/p?deleteSubscriptions=true`);
+  expect(await arm.ids()).toEqual([group, apim]);
+});
+
+test.each([
+  [true, `'w' is in use by ${group}/providers/Contoso.Widgets/gadgets/g and cannot be deleted.`],
+  [false, "'w' is in use and cannot be deleted."],
+])('a made-up link blocks its target, with namesBlocker %s', async (namesBlocker, message) => {
+  const [widget, gadget] = ['widgets/w', 'gadgets/g'].map((path) => `${group}/providers/Contoso.Widgets/${path}`);
+  const arm = await armWith(widget, [gadget, { widgetId: widget.toUpperCase() }]);
+  const link = { type: 'Contoso.Widgets/gadgets', path: 'properties.widgetId', status: 400, code: 'WidgetInUse' };
+  await arm.settings({ links: [{ ...link, namesBlocker }] });
+  expect(await arm.delete(widget)).toMatchObject({ status: 400, body: { error: { code: 'WidgetInUse', message } } });
+  expect((await arm.remove(group)).status).toBe(200);
+});
+
+test.each([
+  [vnet, 'subnets', 'AnotherOperationInProgress'],
+  [endpoint, 'privateDnsZoneGroups', 'AnotherOperationInProgress'],
+  [cognitive, 'projects', 'RequestConflict'],
+])('%s changes one of its %s at a time', async (parent, type, code) => {
+  const [first, second] = ['a', 'b'].map((name) => `${parent}/${type}/${name}`);
+  const arm = await armWith(parent, first, second);
+  await arm.delete(first);
+  for (const reply of [await arm.delete(second), await arm.delete(parent), await arm.send('PUT', second, {})]) {
+    expect(reply).toMatchObject({ status: 409, code });
+  }
+  arm.clock.advance(10);
+  expect((await arm.delete(second)).status).toBe(202);
+});
+
+test('a DNS zone group collides with the delete of its endpoint', async () => {
+  const arm = await armWith(endpoint, `${endpoint}/privateDnsZoneGroups/default`);
+  await arm.delete(endpoint);
+  expect((await arm.delete(`${endpoint}/privateDnsZoneGroups/default`)).code).toBe('AnotherOperationInProgress');
 });
 
 test('a slow delete is polled at either URL, and a quick one is answered when it is done', async () => {
@@ -149,6 +286,10 @@ test.each([
   'KeyVault/vaults/p/secrets/s',
   'ServiceBus/namespaces/p/authorizationRules/RootManageSharedAccessKey',
   'Sql/servers/p/encryptionProtector/current',
+  'KeyVault/vaults/p/keys/k',
+  'KeyVault/vaults/p/accessPolicies/add',
+  'KeyVault/managedHSMs/p/keys/k',
+  'RecoveryServices/vaults/p/backupstorageconfig/vaultstorageconfig',
 ])('%s has no DELETE and goes with its parent', async (path) => {
   const child = inGroup(path);
   const parent = child.split('/').slice(0, -2).join('/');
@@ -159,6 +300,76 @@ test.each([
     { id: child, cause: 'parent' },
     { id: parent, cause: 'request' },
   ]);
+});
+
+test('security settings have no DELETE, and a role management policy says so without a code', async () => {
+  const pricing = inGroup('Security/pricings/VirtualMachines', subscription);
+  const protection = inGroup('Security/advancedThreatProtectionSettings/current', storage);
+  const rules = inGroup('Authorization/roleManagementPolicies/p');
+  const arm = await armWith(storage, pricing, protection, rules);
+  for (const id of [pricing, protection, rules]) expect((await arm.delete(id)).status).toBe(405);
+  expect((await arm.delete(rules)).body).toEqual({ message: expect.any(String) });
+});
+
+test('an extension of a machine can go alone or with it', async () => {
+  const arm = await armWith(vm, `${vm}/extensions/a`, `${vm}/extensions/b`);
+  expect([(await arm.remove(`${vm}/extensions/a`)).status, (await arm.remove(vm)).status]).toEqual([200, 200]);
+  expect(await arm.ids()).toEqual([group]);
+});
+
+test('a machine takes an interface marked Delete, and that its address', async () => {
+  const marked = (id) => ({ id, properties: { deleteOption: 'Delete' } });
+  const arm = await armWith(
+    address,
+    [nic, { ipConfigurations: ipConfiguration({ publicIPAddress: marked(address) }) }],
+    [vm, { networkProfile: { networkInterfaces: [marked(nic)] } }],
+  );
+  await arm.settings({ linger: true });
+  await arm.remove(vm);
+  expect(await arm.ids()).toEqual([group]);
+});
+
+test.each([
+  [{}, '', true],
+  [{}, '?forceDeletion=true', false],
+  [{ isUcEnabled: false }, '', false],
+])("Databricks with %j, deleted with '%s', leaves its managed group: %s", async (properties, query, survives) => {
+  const [databricks, managed] = [inGroup('Databricks/workspaces/w'), `${subscription}/resourceGroups/managed`];
+  const arm = await armWith([databricks, { ...properties, managedResourceGroupId: managed }]);
+  expect((await arm.get(managed)).body.managedBy).toBe(databricks);
+  expect(await arm.delete(managed)).toMatchObject({ status: 403, code: 'DenyAssignmentAuthorizationFailed' });
+  await arm.remove(databricks + query);
+  expect((await arm.remove(managed)).status).toBe(survives ? 200 : 404);
+});
+
+test("deleting tags/default wipes all of its target's tags", async () => {
+  const tags = inGroup('Resources/tags/default');
+  const arm = await armWith([tags, { tags: { a: '1' } }]);
+  expect((await arm.get(group)).body.tags).toEqual({ a: '1' });
+  await arm.send('PATCH', group, { tags: { a: '1', theirs: '2' } });
+  await arm.remove(tags);
+  expect((await arm.get(group)).body.tags).toBeUndefined();
+});
+
+test('a deployment script removes itself after its retention time', async () => {
+  const script = inGroup('Resources/deploymentScripts/s');
+  const arm = await armWith([script, { retentionInterval: 'PT1H' }]);
+  arm.clock.advance(3599);
+  expect(await arm.ids()).toContain(script);
+  arm.clock.advance(1);
+  expect(await arm.changes('deleted')).toMatchObject([{ id: script, cause: 'expiry' }]);
+});
+
+test('a role assignment outlives its principal, and cannot be given another', async () => {
+  const identity = inGroup('ManagedIdentity/userAssignedIdentities/id');
+  const arm = await armWith();
+  const principal = async () => ({ principalId: (await arm.put(identity)).properties.principalId });
+  await arm.put(assignment, await principal());
+  await arm.remove(identity);
+  expect(await arm.send('PUT', assignment, { properties: await principal() })).toMatchObject({
+    status: 400,
+    code: 'RoleAssignmentUpdateNotPermitted',
+  });
 });
 
 test('only the last site takes its plan', async () => {
@@ -222,17 +433,6 @@ describe('an image template', () => {
       code: 'ResourceGroupDeletionBlocked',
       details: [{ code }],
     });
-  });
-
-  test('is freed by a new identity with a role, not by removing the old one', async () => {
-    const { arm, find } = await deployed();
-    const [image, identity] = [find('imageTemplates'), `${find('userAssignedIdentities')}-new`];
-    await arm.remove(find('userAssignedIdentities'));
-    await arm.send('PATCH', image, { identity: { type: 'None' } });
-    expect((await arm.remove(image)).code).toBe('IdentityError');
-    await arm.put(find('roleAssignments'), { principalId: (await arm.put(identity)).properties.principalId });
-    await arm.send('PATCH', image, { identity: { type: 'UserAssigned', userAssignedIdentities: { [identity]: {} } } });
-    expect((await arm.remove(image)).status).toBe(200);
   });
 });
 

@@ -92,7 +92,7 @@ export function openArm({ clock = new VirtualClock(), seed = 'seed', ...options 
       response = await Promise.race([pending, nextTurn()]);
     }
     const json = JSON.parse((await response.text()) || 'null');
-    return { status: response.status, headers: response.headers, body: json, code: json?.error?.code };
+    return { status: response.status, headers: response.headers, body: json, code: (json?.error ?? json)?.code };
   }
 
   const arm = {
@@ -129,6 +129,7 @@ export function openArm({ clock = new VirtualClock(), seed = 'seed', ...options 
     operations: async (id = deploymentId()) => (await arm.list(`${id}/operations`)).map(({ properties }) => properties),
     resources: async () => (await arm.get('/_sandbox/resources')).body.value,
     ids: async () => (await arm.resources()).map(({ id }) => id).sort(),
+    softDeleted: async () => (await arm.get('/_sandbox/softDeleted')).body.value,
     journal: async () => (await arm.get('/_sandbox/journal')).body.value,
     changes: async (kind) => (await arm.journal()).filter((entry) => entry.kind === kind),
     fault: (fault) => send('POST', '/_sandbox/faults', fault),
@@ -141,5 +142,12 @@ export function openArm({ clock = new VirtualClock(), seed = 'seed', ...options 
 export async function armWithGroup(options = {}) {
   const arm = openArm(options);
   await arm.put(group);
+  return arm;
+}
+
+/** A sandbox with a group and these resources, each an id or `[id, properties, envelope]`. */
+export async function armWith(...resources) {
+  const arm = await armWithGroup();
+  for (const resource of resources) await arm.put(...[resource].flat());
   return arm;
 }

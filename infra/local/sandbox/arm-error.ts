@@ -1,4 +1,15 @@
-export type ErrorBody = { code: string; message: string; target?: string; details?: ErrorBody[] };
+import type { JsonObject } from './json.js';
+
+export type ErrorBody = {
+  code: string;
+  message: string;
+  target?: string;
+  details?: ErrorBody[];
+  additionalInfo?: JsonObject[];
+};
+
+/** Not every provider wraps its error in `error`, or gives it a code. */
+export type ErrorShape = 'wrapped' | 'bare' | 'messageOnly';
 
 /** A refusal in ARM's shape, with the HTTP status that carries it. */
 export class ArmError extends Error {
@@ -8,10 +19,16 @@ export class ArmError extends Error {
     readonly status: number,
     code: string,
     message: string,
-    more: Pick<ErrorBody, 'target' | 'details'> = {},
+    more: Pick<ErrorBody, 'target' | 'details' | 'additionalInfo'> = {},
+    readonly shape: ErrorShape = 'wrapped',
   ) {
     super(message);
     this.body = { code, message, ...more };
+  }
+
+  /** The form in which it is stored. */
+  get failure(): { status: number; error: ErrorBody } {
+    return { status: this.status, error: this.body };
   }
 }
 

@@ -1,18 +1,14 @@
 import type { Faults } from './faults.js';
+import type { Settings } from './settings.js';
 import type { ApiVersions } from './state/api-versions.js';
 import type { Deletions } from './state/deletions.js';
 import type { DeploymentRecords } from './state/deployment-records.js';
+import type { Holds } from './state/holds.js';
 import type { Journal } from './state/journal.js';
+import type { Operations } from './state/operations.js';
 import type { ResourceStore } from './state/resource-store.js';
+import type { SoftDeletedRecords } from './state/soft-deleted.js';
 import type { Timer } from './timer.js';
-
-export interface Settings {
-  /** Whether `existing` resources reach `outputResources` and `validatedResources`. Azure's choice is not known. */
-  listExistingAsOutputs: boolean;
-  pageSize: number;
-  /** Whether validation answers 202 and a Location to poll. */
-  validateAsync: boolean;
-}
 
 /** Everything that the sandbox's behaviours act on. */
 export interface Cloud {
@@ -23,6 +19,9 @@ export interface Cloud {
   readonly journal: Journal;
   readonly resources: ResourceStore;
   readonly deletions: Deletions;
+  readonly operations: Operations;
+  readonly holds: Holds;
+  readonly softDeleted: SoftDeletedRecords;
   readonly deployments: DeploymentRecords;
   readonly apiVersions: ApiVersions;
 }

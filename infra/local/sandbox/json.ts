@@ -65,6 +65,14 @@ export function merge(objects: JsonObject[], depth: 'deep' | 'shallow'): JsonObj
   return Object.fromEntries(merged.values());
 }
 
+/** JSON Merge Patch (RFC 7396), with names compared as ARM does: objects merge, and null removes a member. */
+export function mergePatch(target: JsonObject, patch: JsonObject): JsonObject {
+  const changes = mapMembers(patch, (value, key) =>
+    isObject(value) ? mergePatch(asObject(field(target, key)), value) : value,
+  );
+  return mapMembers(merge([target, changes], 'shallow'), (value) => value ?? undefined);
+}
+
 /** Equal for equal values, whatever the order and the case of their member names. */
 export function fingerprint(value: Json): string {
   if (Array.isArray(value)) return `[${value.map(fingerprint).join()}]`;

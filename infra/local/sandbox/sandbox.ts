@@ -6,11 +6,17 @@ import { Faults } from './faults.js';
 import { controlRoutes } from './http/control-routes.js';
 import { Gateway } from './http/gateway.js';
 import { resumeDeletions } from './resources/delete.js';
+import { resumePurges } from './resources/soft-delete.js';
+import { resumeWork } from './resources/work.js';
+import { defaultSettings } from './settings.js';
 import { ApiVersions } from './state/api-versions.js';
 import { Deletions } from './state/deletions.js';
 import { DeploymentRecords } from './state/deployment-records.js';
+import { Holds } from './state/holds.js';
 import { Journal } from './state/journal.js';
+import { Operations } from './state/operations.js';
 import { ResourceStore } from './state/resource-store.js';
+import { SoftDeletedRecords } from './state/soft-deleted.js';
 import { noStorage, type Storage } from './state/storage.js';
 import { Timer } from './timer.js';
 
@@ -38,16 +44,21 @@ export function createSandbox(options: SandboxOptions = {}): Sandbox {
   const cloud: Cloud = {
     timer,
     newGuid,
-    settings: { listExistingAsOutputs: false, pageSize: 100, validateAsync: false },
+    settings: defaultSettings(),
     faults: new Faults(),
     journal: new Journal(storage, timer),
     resources: new ResourceStore(storage),
     deletions: new Deletions(storage),
+    operations: new Operations(storage),
+    holds: new Holds(storage, timer),
+    softDeleted: new SoftDeletedRecords(storage, timer),
     deployments: new DeploymentRecords(storage),
     apiVersions: new ApiVersions(storage),
   };
   failInterruptedDeployments(cloud);
   resumeDeletions(cloud);
+  resumeWork(cloud);
+  resumePurges(cloud);
   commit();
 
   const control = controlRoutes(cloud, commit);

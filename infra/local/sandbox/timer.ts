@@ -26,6 +26,11 @@ export class Timer {
     return this.now() + this.toMs(seconds);
   }
 
+  /** A time that cannot be read counts as long ago. */
+  hasPassed(seconds: number, since: string): boolean {
+    return !(this.now() < Date.parse(since) + this.toMs(seconds));
+  }
+
   after(seconds: number, task: () => void): void {
     this.at(this.dueIn(seconds), task);
   }

@@ -1,12 +1,10 @@
 import { type Context, Hono } from 'hono';
 import { z } from 'zod';
 import { ArmError, toArmError } from '../arm-error.js';
+import { parseId } from '../arm-id.js';
 import type { Cloud } from '../cloud.js';
 import { faultSchema } from '../faults.js';
-
-const settingsSchema = z
-  .strictObject({ listExistingAsOutputs: z.boolean(), pageSize: z.int().positive(), validateAsync: z.boolean() })
-  .partial();
+import { settingsSchema } from '../settings.js';
 
 const journalQuerySchema = z.object({ after: z.coerce.number().int().min(0).default(0) });
 
@@ -32,6 +30,12 @@ export function controlRoutes(cloud: Cloud, commit: () => void): Hono {
     const value = cloud.resources.all().map(({ id, implicit }) => ({ id: id.text, type: id.type, implicit }));
     return context.json({ value });
   });
+  app.get('/softDeleted', (context) => {
+    const value = cloud.softDeleted
+      .all()
+      .map(({ id, until, purgeProtected }) => ({ id, type: parseId(id).type, until, purgeProtected }));
+    return context.json({ value });
+  });
   app.get('/journal', (context) =>
     context.json({ value: cloud.journal.after(parse(journalQuerySchema, context.req.query()).after) }),
   );
@@ -46,7 +50,7 @@ export function controlRoutes(cloud: Cloud, commit: () => void): Hono {
     return context.body(null, 204);
   });
   app.patch('/settings', async (context) =>
-    context.json(Object.assign(cloud.settings, parse(settingsSchema, await bodyOf(context)))),
+    context.json(Object.assign(cloud.settings, parse(settingsSchema.partial(), await bodyOf(context)))),
   );
 
   app.notFound(({ req }) =>

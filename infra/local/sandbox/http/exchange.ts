@@ -1,4 +1,4 @@
-import { ArmError } from '../arm-error.js';
+import { ArmError, type ErrorShape } from '../arm-error.js';
 import type { ArmId } from '../arm-id.js';
 import type { Fault } from '../faults.js';
 import { isDeeperThan, isObject, type Json, type JsonObject, jsonDepthMax } from '../json.js';
@@ -29,8 +29,9 @@ export interface Reply {
 
 export const ok = (body: Json): Reply => ({ status: 200, body });
 
-export function errorReply({ status, body }: Pick<ArmError, 'status' | 'body'>): Reply {
-  return { status, body: { error: body }, code: body.code };
+export function errorReply({ status, body, shape }: Pick<ArmError, 'status' | 'body'> & { shape?: ErrorShape }): Reply {
+  if (shape === 'messageOnly') return { status, body: { message: body.message } };
+  return { status, body: shape === 'bare' ? body : { error: body }, code: body.code };
 }
 
 export function methodNotAllowed({ method, url }: ArmCall): ArmError {

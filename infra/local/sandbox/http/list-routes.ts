@@ -8,6 +8,7 @@ import { viewResource } from '../resources/view.js';
 import type { Resource } from '../state/resource-store.js';
 import { type ArmCall, ok, type Reply } from './exchange.js';
 import { page } from './paging.js';
+import { requireAcceptedVersion } from './version-check.js';
 
 function pageOfResources(
   cloud: Cloud,
@@ -18,7 +19,7 @@ function pageOfResources(
   return page(
     cloud,
     call,
-    filtered(resources, call.url.searchParams.get('$filter'), call.id),
+    filtered(cloud, resources, call.url.searchParams.get('$filter'), call.id),
     ({ id }) => id.key,
     view,
   );
@@ -33,6 +34,7 @@ export function listTracked(cloud: Cloud, call: ArmCall): Reply {
 }
 
 export function listCollection(cloud: Cloud, call: ArmCall, type: string): Reply {
+  requireAcceptedVersion(cloud, call, type);
   if (isScope(call.id)) requireScopes(cloud, call.id);
   else requireResource(cloud, call.id);
   return pageOfResources(cloud, call, collection(cloud, call.id, type), (resource) => viewResource(cloud, resource));

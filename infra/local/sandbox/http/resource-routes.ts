@@ -3,13 +3,16 @@ import { managementGroupType } from '../arm-id.js';
 import type { Cloud } from '../cloud.js';
 import { type JsonObject, merge } from '../json.js';
 import { isOutsideVersion } from '../providers/api-versions.js';
-import { callAction } from '../resources/call-action.js';
+import { deleteRuleFor } from '../providers/delete-rules.js';
+import { lifecycleOf } from '../providers/lifecycles.js';
+import { callAction, changingAction, runAction } from '../resources/call-action.js';
+import { requestDelete } from '../resources/delete.js';
 import { requireResource } from '../resources/find.js';
 import { viewResource } from '../resources/view.js';
 import { patchResource, writeResource } from '../resources/write.js';
 import type { Resource } from '../state/resource-store.js';
-import { answerDelete } from './delete-routes.js';
 import { type ArmCall, jsonBody, methodNotAllowed, ok, type Reply } from './exchange.js';
+import { accepted } from './poll-routes.js';
 
 export function answerResource(cloud: Cloud, call: ArmCall): Reply {
   const { id, apiVersion } = call;
@@ -30,8 +33,13 @@ export function answerResource(cloud: Cloud, call: ArmCall): Reply {
       const status = cloud.resources.get(id) ? 200 : 201;
       return { status, body: viewResource(cloud, writeResource(cloud, id, jsonBody(call), { apiVersion })) };
     }
-    case 'PATCH':
-      return ok(viewResource(cloud, patchResource(cloud, id, jsonBody(call), apiVersion)));
+    case 'PATCH': {
+      const resource = patchResource(cloud, id, jsonBody(call), apiVersion);
+      const { work } = resource;
+      return work && lifecycleOf(id).patchesSlowly
+        ? accepted(call, work.operationId)
+        : ok(viewResource(cloud, resource));
+    }
     case 'DELETE':
       return answerDelete(cloud, call);
     default:
@@ -39,8 +47,29 @@ export function answerResource(cloud: Cloud, call: ArmCall): Reply {
   }
 }
 
-export function answerAction(cloud: Cloud, { id, rest }: ArmCall): Reply {
-  return ok(callAction(cloud, id, rest.join('/')));
+function answerDelete(cloud: Cloud, call: ArmCall): Reply {
+  const { id, url, fault } = call;
+  const flag = (name: string | undefined): string | undefined => name && url.searchParams.get(name)?.toLowerCase();
+  const keepsEmptyPlan = flag('deleteEmptyServerFarm') === 'false';
+  const deletion = requestDelete(cloud, id, {
+    keepsEmptyPlan,
+    isForced: flag(deleteRuleFor(id).forceFlag) === 'true',
+    fault,
+  });
+  if (!deletion) return { status: 204 };
+  return deletion.isPolled ? accepted(call, deletion.id) : { status: 200, sendAt: deletion.dueAt };
+}
+
+export function answerAction(cloud: Cloud, call: ArmCall): Reply {
+  const { id, rest } = call;
+  // An action of two segments, such as `rollingUpgrades/cancel`, reads as a child's id.
+  const owner = rest.length === 0 && id.parent ? id.parent : id;
+  const path = rest[0] ?? id.text.slice(owner.text.length + 1);
+  const action = changingAction(owner, path);
+  if (!action && rest.length === 0) throw methodNotAllowed(call);
+  if (!action) return ok(callAction(cloud, id, path));
+  const operation = runAction(cloud, owner, action);
+  return operation ? accepted(call, operation.id) : { status: 200 };
 }
 
 function managementGroupChildren(cloud: Cloud, group: Resource): JsonObject[] {

@@ -2,11 +2,13 @@ import { ArmError } from '../arm-error.js';
 import { deploymentType, isScope, lineage } from '../arm-id.js';
 import type { Cloud } from '../cloud.js';
 import { describeSubscription } from '../tenant.js';
-import { answerDeletePoll } from './delete-routes.js';
 import { DeploymentRoutes } from './deployment-routes.js';
 import { type ArmCall, methodNotAllowed, ok, type Reply } from './exchange.js';
 import { listCollection, listProviders, listTracked, showProvider } from './list-routes.js';
+import { answerPoll } from './poll-routes.js';
 import { answerAction, answerResource } from './resource-routes.js';
+import { answerSoftDeleted } from './soft-delete-routes.js';
+import { requireAcceptedVersion } from './version-check.js';
 
 /** Routes by the structure of the id in the path. Ids nest freely, so no list of patterns could. */
 export class Router {
@@ -21,12 +23,14 @@ export class Router {
     const { id, rest, method } = call;
     const deployment = lineage(id).find(({ typeKey }) => typeKey === deploymentType);
     if (deployment) return this.#deployments.answer(call, deployment);
-    const poll = method === 'GET' ? answerDeletePoll(cloud, call) : undefined;
-    if (poll) return poll;
+    const special = (method === 'GET' ? answerPoll(cloud, call) : undefined) ?? answerSoftDeleted(cloud, call);
+    if (special) return special;
 
     const isStored = id.kind !== 'tenant' && id.kind !== 'subscription';
-    if (rest.length === 0 && isStored) return answerResource(cloud, call);
-    if (method === 'POST' && rest.length === 1 && isStored) return answerAction(cloud, call);
+    if (isStored && rest.length <= (method === 'POST' ? 1 : 0)) {
+      requireAcceptedVersion(cloud, call, id.type);
+      return method === 'POST' ? answerAction(cloud, call) : answerResource(cloud, call);
+    }
     if (method !== 'GET') throw methodNotAllowed(call);
     return this.#answerList(call);
   }

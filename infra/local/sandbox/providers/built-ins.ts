@@ -30,6 +30,9 @@ const siteConfigs = ['web', 'appsettings', 'connectionstrings', 'logs', 'authset
 const standingChildren = byType({
   'ApiManagement/service/subscriptions': ['master'],
   'EventHub/namespaces/authorizationRules': rootRule,
+  'RecoveryServices/vaults/backupconfig': ['vaultconfig'],
+  'RecoveryServices/vaults/backupFabrics': ['azure'],
+  'RecoveryServices/vaults/backupstorageconfig': ['vaultstorageconfig'],
   'Relay/namespaces/authorizationRules': rootRule,
   'Resources/deploymentScripts/logs': ['default'],
   'ServiceBus/namespaces/authorizationRules': rootRule,
@@ -44,6 +47,12 @@ const standingChildren = byType({
   'Web/sites/host': ['default'],
   'Web/sites/slots/config': siteConfigs,
 });
+
+/** Levels of a path that nobody has to write. Many providers have one named `default`, more than can be listed. */
+export function isImpliedLevel(id: ArmId): boolean {
+  const isContainer = id.typeKey === typeKeyOf('RecoveryServices/vaults/backupFabrics/protectionContainers');
+  return id.kind === 'child' && (isContainer || id.name.toLowerCase() === 'default');
+}
 
 /** Whether this child is there as soon as its parent is, without having been written. */
 export function comesWithParent(id: ArmId): boolean {

@@ -1,67 +1,27 @@
-import type { ArmId } from '../arm-id.js';
 import { byType } from './by-type.js';
+import { inUse, type LinkRule, refusal } from './link-rule.js';
+import { machineInterfaces, networkLinks, onSubnet, serviceAssociation } from './network-links.js';
 
-export interface Refusal {
-  status: number;
-  code: string;
-  message(target: ArmId, user: string): string;
-}
-
-/** One way in which a resource's body points at another resource. */
-export interface LinkRule {
-  /** Below `properties`. */
-  path: string;
-  /** What the value is, if not a full id. A role definition is the same one at every scope, so only its name counts. */
-  names?: 'roleDefinition' | 'principal';
-  /** Limits the rule to targets of one type, where the path can hold several. */
-  onlyTo?: string;
-  /** The answer to a DELETE of the target, or of the target's parent, while the link exists. */
-  refusal?: Refusal;
-  /** The answer to a write whose target does not exist. */
-  whenMissing?: { status: number; code: string };
-  /** The member of the target's `properties` that points back, with `[]` if it is a list. */
-  shownAs?: string;
-}
-
-const refusal = (status: number, code: string, message: Refusal['message']): Refusal => ({ status, code, message });
-const inUse = (status: number, code: string, noun: string): Refusal =>
-  refusal(status, code, (target, user) => `${noun} ${target.text} is in use by ${user} and cannot be deleted.`);
-
-const invalidReference = { status: 400, code: 'InvalidResourceReference' };
-const networkLink = (path: string, refused: Refusal, shownAs?: string): LinkRule => ({
-  path,
-  refusal: refused,
-  whenMissing: invalidReference,
-  shownAs,
-});
-
-const subnetInUse = refusal(
-  400,
-  'InUseSubnetCannotBeDeleted',
-  (subnet, user) => `Subnet ${subnet.name} is in use by ${user} and cannot be deleted.`,
-);
-const addressInUse = inUse(400, 'PublicIPAddressCannotBeDeleted', 'Public IP address');
-const securityGroupInUse = inUse(400, 'InUseNetworkSecurityGroupCannotBeDeleted', 'Network security group');
-
-const ipConfigurations = (list: string): LinkRule[] => [
-  networkLink(`${list}[].properties.subnet.id`, subnetInUse, 'ipConfigurations[]'),
-  networkLink(`${list}[].properties.publicIPAddress.id`, addressInUse, 'ipConfiguration'),
-];
+const notFound = { status: 404, code: 'NotFound' };
 
 const disk = (path: string): LinkRule => ({
   path,
   refusal: refusal(409, 'OperationNotAllowed', (target, vm) => `Disk ${target.name} is attached to VM ${vm}.`),
-  whenMissing: { status: 404, code: 'NotFound' },
+  whenMissing: notFound,
 });
 
-const plan: LinkRule = {
-  path: 'serverFarmId',
-  // App Service names the site but gives no id, so a caller cannot learn the blocker from the error.
-  refusal: refusal(409, 'Conflict', (target, site) => {
-    return `Server farm '${target.name}' cannot be deleted because it has web app(s) ${site.split('/').at(-1)} assigned to it.`;
-  }),
-  whenMissing: { status: 404, code: 'NotFound' },
-};
+const site: LinkRule[] = [
+  {
+    path: 'serverFarmId',
+    // App Service names the site but gives no id, so a caller cannot learn the blocker from the error.
+    refusal: refusal(409, 'Conflict', (target, site) => {
+      return `Server farm '${target.name}' cannot be deleted because it has web app(s) ${site.split('/').at(-1)} assigned to it.`;
+    }),
+    whenMissing: notFound,
+  },
+  { ...serviceAssociation('virtualNetworkSubnetId', 'AppServiceLink'), isOrphaned: true },
+];
+const siteIntegration: LinkRule[] = [{ path: 'subnetResourceId', whenMissing: notFound }];
 
 const policy = (path: string): LinkRule => ({
   path,
@@ -72,11 +32,32 @@ const policySet = (path: string): LinkRule => ({
   refusal: inUse(400, 'InvalidDeletePolicySetDefinitionRequest', 'Policy set definition'),
 });
 
+const usedByVolume = (path: string): LinkRule => ({
+  path: `dataProtection.${path}`,
+  refusal: refusal(409, 'Conflict', (target) => `'${target.name}' is still assigned to a volume.`),
+  lingers: { seconds: 60 },
+});
+
+const scaleSetInterfaces = 'virtualMachineProfile.networkProfile.networkInterfaceConfigurations[].properties';
+
+/** A pool needs its network in order to go, but does not hold it. */
+export const poolSubnet: LinkRule = { path: 'fabricProfile.networkProfile.subnetId', whenMissing: notFound };
+
 export const linkRulesFor = byType<LinkRule[]>({
+  ...networkLinks,
+  'ApiManagement/service/subscriptions': [
+    {
+      path: 'scope',
+      resolve: (scope, { parent }) => (/^\/products\//i.test(scope) ? `${parent?.text}${scope}` : scope),
+      onlyTo: 'ApiManagement/service/products',
+      refusal: refusal(400, 'ValidationError', () => 'A product that has subscriptions cannot be deleted.'),
+    },
+  ],
   'Authorization/policyAssignments': [
     { ...policy('policyDefinitionId'), onlyTo: 'Authorization/policyDefinitions' },
     { ...policySet('policyDefinitionId'), onlyTo: 'Authorization/policySetDefinitions' },
   ],
+  'Authorization/policyExemptions': [{ path: 'policyAssignmentId' }],
   'Authorization/policySetDefinitions': [policy('policyDefinitions[].policyDefinitionId')],
   'Authorization/roleAssignments': [
     {
@@ -86,39 +67,76 @@ export const linkRulesFor = byType<LinkRule[]>({
     },
     { path: 'principalId', names: 'principal' },
   ],
+  'CognitiveServices/accounts': [
+    {
+      ...serviceAssociation('networkInjections[].subnetArmId', 'legionservicelink'),
+      lingers: { seconds: 600, afterPurge: true },
+    },
+  ],
   'Compute/virtualMachines': [
-    networkLink('networkProfile.networkInterfaces[].id', inUse(400, 'NicInUse', 'Network interface'), 'virtualMachine'),
+    machineInterfaces,
     disk('storageProfile.osDisk.managedDisk.id'),
     disk('storageProfile.dataDisks[].managedDisk.id'),
   ],
-  'ContainerInstance/containerGroups': [networkLink('subnetIds[].id', subnetInUse)],
+  'Compute/virtualMachineScaleSets': [
+    {
+      ...onSubnet(`${scaleSetInterfaces}.ipConfigurations[].properties.subnet.id`),
+      seenAs: ({ id }) => `${id.text}/virtualMachines/0/networkInterfaces/nic/ipConfigurations/ipconfig`,
+      lingers: { seconds: 120 },
+    },
+  ],
+  'ContainerInstance/containerGroups': [
+    { ...serviceAssociation('subnetIds[].id', 'acisal'), lingers: { seconds: 300 } },
+  ],
+  'Databricks/workspaces': [{ path: 'accessConnector.id', refusal: inUse(400, 'BadRequest', 'Access connector') }],
+  'DataProtection/backupVaults/backupInstances': [
+    {
+      path: 'policyInfo.policyId',
+      refusal: refusal(400, 'UserErrorPolicyInUse', ({ name }) => `The policy '${name}' still has backup instances.`),
+      lingers: { seconds: 60 },
+    },
+  ],
+  'DevOpsInfrastructure/pools': [poolSubnet],
   'Management/managementGroups': [
     {
       path: 'details.parent.id',
       refusal: refusal(400, 'BadRequest', (group) => `Management group '${group.name}' still has children.`),
-      whenMissing: { status: 404, code: 'NotFound' },
+      whenMissing: notFound,
     },
   ],
-  'Network/applicationGateways': [
-    ...ipConfigurations('frontendIPConfigurations'),
-    networkLink('gatewayIPConfigurations[].properties.subnet.id', subnetInUse),
+  'NetApp/netAppAccounts/capacityPools/volumes': [
+    { ...onSubnet('subnetId'), lingers: { seconds: 60 } },
+    usedByVolume('snapshot.snapshotPolicyId'),
+    usedByVolume('backup.backupPolicyId'),
+    usedByVolume('backup.backupVaultId'),
   ],
-  'Network/azureFirewalls': ipConfigurations('ipConfigurations'),
-  'Network/bastionHosts': ipConfigurations('ipConfigurations'),
-  'Network/loadBalancers': ipConfigurations('frontendIPConfigurations'),
-  'Network/networkInterfaces': [
-    ...ipConfigurations('ipConfigurations'),
-    networkLink('networkSecurityGroup.id', securityGroupInUse, 'networkInterfaces[]'),
+  'OperationalInsights/workspaces/linkedServices': [
+    {
+      path: 'resourceId',
+      onlyTo: 'Automation/automationAccounts',
+      refusal: {
+        ...refusal(409, 'Conflict', () => 'The Automation account is still linked to a workspace.'),
+        isBare: true,
+      },
+    },
   ],
-  'Network/privateEndpoints': [
-    networkLink('subnet.id', subnetInUse, 'privateEndpoints[]'),
-    { path: 'networkInterfaces[].id', refusal: inUse(400, 'NicInUseWithPrivateEndpoint', 'Network interface') },
+  'OperationsManagement/solutions': [
+    {
+      path: 'workspaceResourceId',
+      resolve: (workspace, { name }) =>
+        /^(Updates|ChangeTracking)\b/i.test(name) ? `${workspace}/linkedServices/Automation` : undefined,
+      refusal: refusal(409, 'Conflict', () => 'The link is in use by the Updates or ChangeTracking solution.'),
+      sparesParent: true,
+    },
   ],
-  'Network/virtualNetworkGateways': ipConfigurations('ipConfigurations'),
-  'Network/virtualNetworks/subnets': [
-    networkLink('networkSecurityGroup.id', securityGroupInUse, 'subnets[]'),
-    networkLink('routeTable.id', inUse(400, 'InUseRouteTableCannotBeDeleted', 'Route table'), 'subnets[]'),
+  'ServiceBus/namespaces/disasterRecoveryConfigs': [
+    {
+      path: 'partnerNamespace',
+      refusal: refusal(400, 'BadRequest', ({ name }) => `The namespace '${name}' is the secondary of a pairing.`),
+    },
   ],
-  'Web/sites': [plan],
-  'Web/sites/slots': [plan],
+  'Web/sites': site,
+  'Web/sites/networkConfig': siteIntegration,
+  'Web/sites/slots': site,
+  'Web/sites/slots/networkConfig': siteIntegration,
 });

@@ -1,13 +1,14 @@
 import { type ArmId, tryParseId } from '../arm-id.js';
 import { asObject, asText, field, type Json, type JsonObject, textAt, valuesAt } from '../json.js';
 import { typeKeyOf } from './by-type.js';
-import { type LinkRule, linkRulesFor } from './link-rules.js';
+import type { LinkRule } from './link-rule.js';
+import { linkRulesFor } from './link-rules.js';
 
 export interface Link {
   readonly rule: LinkRule;
   readonly targetKey: string;
   readonly target?: ArmId;
-  /** The id of the resource that holds the link, or of its IP configuration. */
+  /** The user as the target's provider names it: the resource, its IP configuration or a service's entry. */
   readonly from: string;
 }
 
@@ -19,29 +20,37 @@ export const identityRule: LinkRule = {
   whenMissing: { status: 400, code: 'FailedIdentityOperation' },
 };
 
-export function linksOf({ id, body }: Linkable): Link[] {
+export function linksOf(user: Linkable): Link[] {
+  const { id, body } = user;
   const identities = Object.keys(asObject(valuesAt(body, identityRule.path)[0]));
   const properties = field(body, 'properties');
   return [
-    ...identities.flatMap((identity) => link(identityRule, identity, id.text)),
+    ...identities.flatMap((identity) => link(identityRule, identity, user)),
     ...(linkRulesFor(id) ?? []).flatMap((rule) => {
       // Network addresses the elements of such lists as sub-resources, and names those instead of their owner.
       const [list = '', pathInElement] = rule.path.split('[].properties.');
-      if (!pathInElement) return valuesAt(properties, rule.path).flatMap((value) => link(rule, value, id.text));
+      if (!pathInElement || rule.seenAs)
+        return valuesAt(properties, rule.path).flatMap((value) => link(rule, value, user));
       return valuesAt(properties, `${list}[]`).flatMap((element) =>
-        link(rule, textAt(element, `properties.${pathInElement}`), `${id.text}/${list}/${textAt(element, 'name')}`),
+        link(
+          rule,
+          textAt(element, `properties.${pathInElement}`),
+          user,
+          `${id.text}/${list}/${textAt(element, 'name')}`,
+        ),
       );
     }),
   ];
 }
 
-function link(rule: LinkRule, value: Json | undefined, from: string): Link[] {
-  const text = asText(value);
+function link(rule: LinkRule, value: Json | undefined, user: Linkable, from = user.id.text): Link[] {
+  const given = asText(value);
+  const text = given && rule.resolve ? rule.resolve(given, user.id) : given;
   if (!text) return [];
   if (rule.names) return [{ rule, from, targetKey: `${rule.names}:${text.split('/').at(-1)?.toLowerCase()}` }];
   const target = tryParseId(text);
   if (!target || (rule.onlyTo && target.typeKey !== typeKeyOf(rule.onlyTo))) return [];
-  return [{ rule, from, target, targetKey: target.key }];
+  return [{ rule, from: rule.seenAs?.(user, target) ?? from, target, targetKey: target.key }];
 }
 
 /** Every key under which links can point at this resource. */

@@ -4,18 +4,23 @@ import type { Cloud } from '../cloud.js';
 import { type Fault, faultError } from '../faults.js';
 import { builtInBody } from '../providers/built-ins.js';
 import { deleteRuleFor, hasNoDelete } from '../providers/delete-rules.js';
+import { lifecycleOf } from '../providers/lifecycles.js';
 import { deleteSeconds, pollSeconds } from '../providers/timings.js';
 import type { Deletion } from '../state/deletions.js';
 import type { Resource } from '../state/resource-store.js';
 import { blockersOf } from './blockers.js';
+import { requireNoCollision } from './collisions.js';
+import { completeDelete } from './complete-delete.js';
+import { policyAgainstDelete } from './deny-action.js';
 import { emptyGroup, secondsToEmpty } from './empty-group.js';
 import { findResource, notFound, requireScopes } from './find.js';
-import { stuckError } from './identity-access.js';
 import { lockAgainstDelete } from './locks.js';
-import { removeEmptyPlan, removeResource } from './remove.js';
+import { removeEmptyPlan } from './remove.js';
+import { stuckError } from './wedges.js';
 
 export interface DeleteOptions {
   keepsEmptyPlan: boolean;
+  isForced: boolean;
   fault?: Fault;
 }
 
@@ -28,14 +33,25 @@ export function requestDelete(cloud: Cloud, id: ArmId, options: DeleteOptions): 
   const locked = lockAgainstDelete(cloud, id);
   if (locked) throw locked;
   if (hasNoDelete(id)) {
-    throw new ArmError(405, 'MethodNotAllowed', `The resource type '${id.type}' does not support the method DELETE.`);
+    const shape = deleteRuleFor(id).refusesWithoutCode ? 'messageOnly' : 'wrapped';
+    throw new ArmError(
+      405,
+      'MethodNotAllowed',
+      `The resource type '${id.type}' does not support the method DELETE.`,
+      {},
+      shape,
+    );
   }
   if (!resource || isOutOfReach(cloud, id)) return undefined;
 
   const underWay = cloud.deletions.get(resource.deletionId);
   if (underWay) return underWay;
+  const refusal = policyAgainstDelete(cloud, resource) ?? lifecycleOf(id).refuseDelete?.(resource, cloud);
+  if (refusal) throw refusal;
+  requireNoCollision(cloud, id);
   // A group finds out only while it is being emptied, and reports it on the poll.
-  const [blocker] = id.kind === 'group' ? [] : blockersOf(cloud, resource);
+  const skipsBlockers = id.kind === 'group' || (options.isForced && deleteRuleFor(id).forceTakesUsers);
+  const [blocker] = skipsBlockers ? [] : blockersOf(cloud, resource);
   if (blocker) throw blocker.refusal();
   return begin(cloud, resource, options);
 }
@@ -46,11 +62,12 @@ function isOutOfReach(cloud: Cloud, id: ArmId): boolean {
   );
 }
 
-function begin(cloud: Cloud, resource: Resource, { keepsEmptyPlan, fault }: DeleteOptions): Deletion {
+function begin(cloud: Cloud, resource: Resource, { keepsEmptyPlan, isForced, fault }: DeleteOptions): Deletion {
   const { id } = resource;
   const usualSeconds = deleteSeconds(id) + (id.kind === 'group' ? secondsToEmpty(cloud, id) : 0);
   const seconds = (fault?.effect === 'slow' ? fault.seconds : undefined) ?? usualSeconds;
-  const lingerSeconds = (fault?.effect === 'linger' ? fault.seconds : undefined) ?? 0;
+  const usualLinger = cloud.settings.linger ? deleteRuleFor(id).staysVisibleSeconds : undefined;
+  const lingerSeconds = (fault?.effect === 'linger' ? fault.seconds : usualLinger) ?? 0;
   const injected = fault?.effect === 'failAsync' ? faultError(fault) : undefined;
   const deletion: Deletion = {
     id: cloud.newGuid(),
@@ -62,7 +79,8 @@ function begin(cloud: Cloud, resource: Resource, { keepsEmptyPlan, fault }: Dele
     dueAt: cloud.timer.dueIn(seconds),
     goneAt: lingerSeconds > 0 ? cloud.timer.dueIn(seconds + lingerSeconds) : undefined,
     keepsEmptyPlan,
-    failure: injected && { status: injected.status, error: injected.body },
+    isForced,
+    failure: injected?.failure,
   };
   cloud.deletions.save(deletion);
   cloud.resources.save({ ...resource, deletionId: deletion.id });
@@ -91,13 +109,13 @@ function settle(cloud: Cloud, deletion: Deletion): void {
 
 function failureAtTheEnd(cloud: Cloud, resource: Resource): Deletion['failure'] {
   const error = resource.id.kind === 'group' ? emptyGroup(cloud, resource.id) : stuckError(cloud, resource);
-  return error && { status: error.status, error: error.body };
+  return error?.failure;
 }
 
 function vanish(cloud: Cloud, deletion: Deletion): void {
   const resource = subjectOf(cloud, deletion);
   if (!resource) return;
-  removeResource(cloud, resource, 'request');
+  completeDelete(cloud, resource, 'request', deletion.isForced);
   if (!deletion.keepsEmptyPlan) removeEmptyPlan(cloud, resource);
 }
 

@@ -1,7 +1,7 @@
 import { ArmError } from '../arm-error.js';
 import { type ArmId, fullName, isScope, lineage, managementGroupType } from '../arm-id.js';
 import type { Cloud } from '../cloud.js';
-import { builtInBody, comesWithParent } from '../providers/built-ins.js';
+import { builtInBody, comesWithParent, isImpliedLevel } from '../providers/built-ins.js';
 import { deleteRuleFor } from '../providers/delete-rules.js';
 import { withGeneratedProperties } from '../providers/generated-properties.js';
 import type { Resource } from '../state/resource-store.js';
@@ -44,8 +44,7 @@ export function requireParent(cloud: Cloud, id: ArmId): void {
   requireScopes(cloud, parent);
   if (!parent || isScope(parent) || findResource(cloud, parent)) return;
   if (id.kind === 'extension') throw notFound(parent);
-  // Many providers have a fixed level named `default` that nobody writes, more than the built-ins can list.
-  if (parent.kind === 'child' && parent.name.toLowerCase() === 'default') {
+  if (isImpliedLevel(parent)) {
     requireParent(cloud, parent);
     return;
   }

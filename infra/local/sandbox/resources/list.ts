@@ -2,11 +2,14 @@ import { unsupported } from '../arm-error.js';
 import { type ArmId, fullName, isWithin, lineage } from '../arm-id.js';
 import type { Cloud } from '../cloud.js';
 import { field, type JsonObject, omit, sameText, textAt } from '../json.js';
+import { typeKeyOf } from '../providers/by-type.js';
+import { protectedItemsOf } from '../providers/services/recovery-services.js';
 import type { Resource } from '../state/resource-store.js';
-import { lockType } from './locks.js';
+import { inheritedScopes } from './scopes.js';
 import { managedBy, provisioningState } from './view.js';
 
-const roleAssignmentType = 'microsoft.authorization/roleassignments';
+/** Types that are listed wherever they apply: the inherited ones, and those further down. */
+const inheritedTypes = /^microsoft\.authorization\/(locks|roleassignments|policyassignments|policyexemptions)$/i;
 
 /** Types that attach to a group or a subscription without being in it. */
 const attachesToScopes =
@@ -41,12 +44,13 @@ export function summarise(cloud: Cloud, resource: Resource, expand: string): Jso
 
 /** The members of a collection such as `{vnet}/subnets` or `{subscription}/providers/{namespace}/{type}`. */
 export function collection(cloud: Cloud, parent: ArmId, type: string): Resource[] {
-  // Locks and role assignments are listed wherever they apply: inherited ones, and those further down.
-  if ([lockType, roleAssignmentType].includes(type.toLowerCase())) {
+  if (inheritedTypes.test(type)) {
+    const above = inheritedScopes(cloud, parent);
     return cloud.resources
       .ofType(type)
-      .filter(({ id }) => isWithin(id, parent) || (id.parent && isWithin(parent, id.parent)));
+      .filter(({ id }) => isWithin(id, parent) || (id.parent && above.has(id.parent.key)));
   }
+  if (sameText(type, typeKeyOf('RecoveryServices/vaults/backupProtectedItems'))) return protectedItemsOf(cloud, parent);
   if (parent.kind !== 'subscription' || attachesToScopes.test(type.toLowerCase())) {
     return cloud.resources.childrenOf(parent, type);
   }
@@ -54,7 +58,7 @@ export function collection(cloud: Cloud, parent: ArmId, type: string): Resource[
 }
 
 /** Applies the `$filter` clauses that the sandbox knows, joined by `and`. Any other is refused rather than ignored. */
-export function filtered(resources: Resource[], filter: string | null, scope: ArmId): Resource[] {
+export function filtered(cloud: Cloud, resources: Resource[], filter: string | null, scope: ArmId): Resource[] {
   if (!filter) return resources;
   const clauses = filter.split(/ and /i).map((clause) => {
     const [, name = clause, value = ''] = /^(\w+) eq '([^']*)'$/i.exec(clause.trim()) ?? [];
@@ -63,8 +67,10 @@ export function filtered(resources: Resource[], filter: string | null, scope: Ar
   const tagName = clauses.find(({ name }) => name === 'tagname')?.value ?? '';
   const tests = clauses.map(({ name, value }): ((resource: Resource) => boolean) => {
     switch (name) {
-      case 'atscope()':
-        return ({ id }) => id.parent !== undefined && isWithin(scope, id.parent);
+      case 'atscope()': {
+        const above = inheritedScopes(cloud, scope);
+        return ({ id }) => id.parent !== undefined && above.has(id.parent.key);
+      }
       case 'resourcetype':
         return ({ id }) => sameText(id.type, value);
       case 'name':

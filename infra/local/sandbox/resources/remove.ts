@@ -1,12 +1,14 @@
-import { type ArmId, isScope, tryParseId } from '../arm-id.js';
+import { type ArmId, isScope, lineage, tryParseId } from '../arm-id.js';
 import type { Cloud } from '../cloud.js';
 import { sameText, textAt, valuesAt } from '../json.js';
 import { deleteRuleFor } from '../providers/delete-rules.js';
 import type { DeleteCause } from '../state/journal.js';
 import type { Resource } from '../state/resource-store.js';
 import { blockersOf } from './blockers.js';
-import { noteLostAccess } from './identity-access.js';
+import { leaveHolds } from './lingering.js';
 import { lockAgainstDelete } from './locks.js';
+import { keepSoftDeleted } from './soft-delete.js';
+import { noteLostAccess } from './wedges.js';
 
 function staysBehind({ id }: Resource, cause: DeleteCause, removed: ArmId): boolean {
   const { outlives } = deleteRuleFor(id);
@@ -14,19 +16,28 @@ function staysBehind({ id }: Resource, cause: DeleteCause, removed: ArmId): bool
 }
 
 /** Takes a resource away at once, with its children and whatever else Azure takes along. */
-export function removeResource(cloud: Cloud, resource: Resource, cause: DeleteCause): void {
+export function removeResource(cloud: Cloud, resource: Resource, cause: DeleteCause, isForced = false): void {
   const { id } = resource;
-  const descendants = cloud.resources.descendantsOf(id).filter((descendant) => !staysBehind(descendant, cause, id));
-  for (const descendant of descendants.sort((left, right) => right.id.key.length - left.id.key.length)) {
-    removeOne(cloud, descendant, cause === 'group' || id.kind === 'group' ? 'group' : 'parent');
+  const descendants = cloud.resources
+    .descendantsOf(id)
+    .filter((descendant) => !staysBehind(descendant, cause, id))
+    .sort((left, right) => right.id.key.length - left.id.key.length);
+  const going = [...descendants, resource].map((each) => ({ each, uses: cloud.resources.usesBy(each) }));
+  for (const descendant of descendants) {
+    removeOne(cloud, descendant, cause === 'group' || id.kind === 'group' ? 'group' : 'parent', false);
   }
-  removeOne(cloud, resource, cause);
+  removeOne(cloud, resource, cause, isForced);
   if (isScope(id)) cloud.deployments.removeWithin(id);
   for (const taken of takenBy(resource)) cascadeTo(cloud, taken);
+  // After the cascade, or a hold would keep a machine from taking its own interface.
+  const emptied = cause === 'group' ? lineage(id).find(({ kind }) => kind === 'group') : undefined;
+  for (const { each, uses } of going) leaveHolds(cloud, each, uses, emptied);
 }
 
-function removeOne(cloud: Cloud, resource: Resource, cause: DeleteCause): void {
+function removeOne(cloud: Cloud, resource: Resource, cause: DeleteCause, isForced: boolean): void {
   cloud.resources.remove(resource.id);
+  cloud.holds.clear(resource.id);
+  if (!isForced) keepSoftDeleted(cloud, resource);
   cloud.journal.record({ kind: 'deleted', id: resource.id.text, cause });
   noteLostAccess(cloud, resource);
 }

@@ -6,7 +6,9 @@ import { typeKeyOf } from '../providers/by-type.js';
 import type { Resource } from '../state/resource-store.js';
 
 export function provisioningState(cloud: Cloud, resource: Resource): string {
-  return cloud.deletions.get(resource.deletionId)?.status === 'InProgress' ? 'Deleting' : resource.state;
+  return cloud.deletions.get(resource.deletionId)?.status === 'InProgress'
+    ? 'Deleting'
+    : (resource.work?.state ?? resource.state);
 }
 
 /** The resource as a GET returns it. */
@@ -34,12 +36,17 @@ export function managedBy(cloud: Cloud, resource: Resource): string | undefined 
 function backReferences(cloud: Cloud, resource: Resource): JsonObject {
   const shown: JsonObject = {};
   const lists: Record<string, JsonObject[]> = {};
-  for (const { rule, from } of cloud.resources.usesOf(resource)) {
-    if (rule.shownAs?.endsWith('[]')) {
-      const name = rule.shownAs.slice(0, -2);
+  const entries = [
+    ...cloud.resources.usesOf(resource).map(({ rule: { shownAs }, from }) => ({ shownAs, from })),
+    ...cloud.holds.on(resource.id).flatMap((hold) => hold.shown ?? []),
+  ];
+  for (const { shownAs, from } of entries) {
+    if (shownAs?.endsWith('[]')) {
+      const name = shownAs.slice(0, -2);
       lists[name] ??= [];
-      lists[name].push({ id: from });
-    } else if (rule.shownAs) shown[rule.shownAs] = { id: from };
+      // Every site on a subnet shares one service association link.
+      if (!lists[name].some(({ id }) => id === from)) lists[name].push({ id: from });
+    } else if (shownAs) shown[shownAs] = { id: from };
   }
   return { ...shown, ...lists };
 }

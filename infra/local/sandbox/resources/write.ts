@@ -1,18 +1,22 @@
 import { ArmError } from '../arm-error.js';
-import { type ArmId, lineage, parseId } from '../arm-id.js';
+import { type ArmId, lineage } from '../arm-id.js';
 import type { Cloud } from '../cloud.js';
-import { asObject, field, type JsonObject, merge, omit, sameText, textAt, valuesAt } from '../json.js';
+import { field, type JsonObject, merge, mergePatch, omit, sameText, textAt, valuesAt } from '../json.js';
 import { builtInBody } from '../providers/built-ins.js';
 import { inlineChildrenOf, provision, type Written } from '../providers/by-products.js';
-import { withGeneratedProperties } from '../providers/generated-properties.js';
+import { lifecycleOf } from '../providers/lifecycles.js';
 import { linksOf } from '../providers/links.js';
 import { withoutWriteOnly } from '../providers/write-only.js';
 import type { Secrets } from '../secrets.js';
 import type { Resource } from '../state/resource-store.js';
 import { blockersOf } from './blockers.js';
+import { requireNoCollision } from './collisions.js';
 import { findResource, requireParent, requireResource } from './find.js';
 import { requireNoReadOnlyLock } from './locks.js';
 import { removeResource } from './remove.js';
+import { save } from './save.js';
+import { requireFreeName } from './soft-delete.js';
+import { applyChange, startWork } from './work.js';
 
 export interface WriteOptions {
   apiVersion: string;
@@ -29,8 +33,11 @@ export function writeResource(cloud: Cloud, id: ArmId, request: JsonObject, opti
   const incarnation = previous?.incarnation ?? cloud.newGuid();
   const requested = normalise(id, request);
   requireValidEnvelope(id, requested, previous);
+  if (!previous) requireFreeName(cloud, { id, body: requested });
+  const { admit, afterWrite } = lifecycleOf(id);
+  const admitted = admit?.({ id, body: requested }, previous, cloud) ?? requested;
 
-  const { body, byProducts } = provision({ id, body: requested }, incarnation);
+  const { body, byProducts } = provision({ id, body: admitted }, incarnation);
   for (const written of [{ id, body }, ...byProducts]) requireLinkTargets(cloud, written, byProducts);
   const dropped = droppedInlineChildren(cloud, { id, body: requested }, byProducts);
   const [blocker] = dropped.flatMap((child) => blockersOf(cloud, child));
@@ -45,14 +52,19 @@ export function writeResource(cloud: Cloud, id: ArmId, request: JsonObject, opti
     save(cloud, byProduct, { incarnation: earlier?.incarnation ?? cloud.newGuid(), state, secrets, implicit });
   }
   for (const child of dropped) removeResource(cloud, child, 'cascade');
-  return resource;
+  cloud.softDeleted.remove(id);
+  startWork(cloud, resource);
+  if (afterWrite) applyChange(cloud, resource, afterWrite(resource, cloud));
+  return cloud.resources.get(id) ?? resource;
 }
 
-/** Members of `properties` are merged; any other member, `tags` and `identity` included, is replaced whole. */
+/** A merge patch, but for `tags` and `identity`, which are replaced whole. */
 export function patchResource(cloud: Cloud, id: ArmId, patch: JsonObject, apiVersion: string): Resource {
   const { body, secrets } = requireResource(cloud, id);
-  const properties = merge([asObject(body.properties), asObject(field(patch, 'properties'))], 'deep');
-  return writeResource(cloud, id, merge([body, patch, { properties }], 'shallow'), { apiVersion, secrets });
+  const replaced = ['tags', 'identity'].filter((name) => field(patch, name) !== undefined);
+  const patched = mergePatch(omit(body, ...replaced), patch);
+  const updating = lifecycleOf(id).patchesSlowly ? { properties: { provisioningState: 'Updating' } } : {};
+  return writeResource(cloud, id, merge([patched, updating], 'deep'), { apiVersion, secrets });
 }
 
 export function requireWritable(cloud: Cloud, id: ArmId): void {
@@ -62,6 +74,7 @@ export function requireWritable(cloud: Cloud, id: ArmId): void {
     throw new ArmError(409, 'ResourceGroupBeingDeleted', `The resource group '${going.name}' is being deleted.`);
   }
   if (going) throw new ArmError(409, 'AnotherOperationInProgress', `'${going.text}' is being deleted.`);
+  requireNoCollision(cloud, id);
 }
 
 export function normaliseLocation(location: string | undefined): string | undefined {
@@ -104,22 +117,4 @@ function droppedInlineChildren(cloud: Cloud, { id, body }: Written, listed: Writ
   if (!list || valuesAt(body, `properties.${list}`).length === 0) return [];
   const kept = new Set(listed.map((child) => child.id.key));
   return cloud.resources.childrenOf(id, `${id.type}/${list}`).filter((child) => !kept.has(child.id.key));
-}
-
-type Traits = Pick<Resource, 'incarnation' | 'state' | 'secrets' | 'implicit'>;
-
-function save(cloud: Cloud, written: Written, traits: Traits): Resource {
-  const previous = cloud.resources.get(written.id);
-  const id = previous?.id ?? spelledLikeItsParent(cloud, written.id);
-  const changedTime = cloud.timer.timestamp();
-  const body = withGeneratedProperties(id, written.body, traits.incarnation);
-  const resource = { createdTime: changedTime, ...previous, ...traits, id, body, changedTime };
-  cloud.resources.save(resource);
-  if (!previous) cloud.journal.record({ kind: 'created', id: id.text });
-  return resource;
-}
-
-function spelledLikeItsParent(cloud: Cloud, id: ArmId): ArmId {
-  const parent = id.parent && cloud.resources.get(id.parent);
-  return parent && id.parent ? parseId(parent.id.text + id.text.slice(id.parent.text.length)) : id;
 }

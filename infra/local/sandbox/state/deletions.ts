@@ -13,6 +13,8 @@ export interface Deletion {
   /** Set when the resource lingers after success was reported. */
   readonly goneAt?: number;
   readonly keepsEmptyPlan: boolean;
+  /** Whether the DELETE had its type's force flag. */
+  readonly isForced?: boolean;
   /** Set from the start when the delete is bound to fail. */
   readonly failure?: { status: number; error: ErrorBody };
 }

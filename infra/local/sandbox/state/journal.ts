@@ -1,7 +1,7 @@
 import type { Timer } from '../timer.js';
 import type { Storage } from './storage.js';
 
-export type DeleteCause = 'request' | 'parent' | 'group' | 'cascade';
+export type DeleteCause = 'request' | 'parent' | 'group' | 'cascade' | 'expiry';
 
 export interface CallEvent {
   kind: 'call';
@@ -13,7 +13,7 @@ export interface CallEvent {
 }
 
 export type ChangeEvent =
-  | { kind: 'created'; id: string }
+  | { kind: 'created' | 'purged'; id: string }
   | { kind: 'deleted'; id: string; cause: DeleteCause }
   | { kind: 'deleteFailed'; id: string; cause: DeleteCause; code: string };
 

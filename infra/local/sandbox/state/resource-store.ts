@@ -18,7 +18,9 @@ export interface Resource {
   readonly implicit?: boolean;
   /** The DELETE that is under way. */
   readonly deletionId?: string;
-  /** Its identity, or that identity's last role assignment, was deleted before it. */
+  /** What its provider is busy with. */
+  readonly work?: { name: string; operationId: string; state?: string };
+  /** Its identity, or the last role assignment that it relied on, was deleted before it. */
   readonly lostAccess?: boolean;
   /** Values in `body` that must not reach the disk. */
   readonly secrets?: Secrets;

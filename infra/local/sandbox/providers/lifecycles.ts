@@ -1,0 +1,49 @@
+import type { ArmId } from '../arm-id.js';
+import { byType } from './by-type.js';
+import type { Lifecycle } from './lifecycle.js';
+import { apiManagementService } from './services/api-management.js';
+import { site, siteIntegration } from './services/app-service.js';
+import { backupInstance, backupVault, deletedBackupInstance } from './services/data-protection.js';
+import { databricksWorkspace, possiblyManagedGroup } from './services/databricks.js';
+import { deploymentScript } from './services/deployment-scripts.js';
+import { eventHubsCluster } from './services/event-hubs.js';
+import { imageTemplate } from './services/image-builder.js';
+import { logWorkspace } from './services/log-analytics.js';
+import { purgeProtectable } from './services/purge-protection.js';
+import { protectedItem, recoveryVault } from './services/recovery-services.js';
+import { roleAssignment, scheduleRequest } from './services/roles.js';
+import { rollingUpgrade, scaleSet } from './services/scale-sets.js';
+import { pairing, serviceBusNamespace } from './services/service-bus.js';
+import { scopeTags } from './services/tags.js';
+
+const lifecycles = byType<Lifecycle>({
+  'ApiManagement/service': apiManagementService,
+  'AppConfiguration/configurationStores': purgeProtectable,
+  'Authorization/roleAssignments': roleAssignment,
+  'Authorization/roleAssignmentScheduleRequests': scheduleRequest('roleAssignmentSchedules'),
+  'Authorization/roleEligibilityScheduleRequests': scheduleRequest('roleEligibilitySchedules'),
+  'Compute/virtualMachineScaleSets': scaleSet,
+  'Compute/virtualMachineScaleSets/rollingUpgrades': rollingUpgrade,
+  'Databricks/workspaces': databricksWorkspace,
+  'DataProtection/backupVaults': backupVault,
+  'DataProtection/backupVaults/backupInstances': backupInstance,
+  'DataProtection/backupVaults/deletedBackupInstances': deletedBackupInstance,
+  'EventHub/clusters': eventHubsCluster,
+  'KeyVault/managedHSMs': purgeProtectable,
+  'KeyVault/vaults': purgeProtectable,
+  'OperationalInsights/workspaces': logWorkspace,
+  'RecoveryServices/vaults': recoveryVault,
+  'RecoveryServices/vaults/backupFabrics/protectionContainers/protectedItems': protectedItem,
+  'Resources/deploymentScripts': deploymentScript,
+  'Resources/resourceGroups': possiblyManagedGroup,
+  'Resources/tags': scopeTags,
+  'ServiceBus/namespaces': serviceBusNamespace,
+  'ServiceBus/namespaces/disasterRecoveryConfigs': pairing,
+  'VirtualMachineImages/imageTemplates': imageTemplate,
+  'Web/sites': site,
+  'Web/sites/networkConfig': siteIntegration,
+  'Web/sites/slots': site,
+  'Web/sites/slots/networkConfig': siteIntegration,
+});
+
+export const lifecycleOf = (id: ArmId): Lifecycle => lifecycles(id) ?? {};
