@@ -239,9 +239,14 @@ test.each([
   const [first, second] = ['a', 'b'].map((name) => `${parent}/${type}/${name}`);
   const arm = await armWith(parent, first, second);
   await arm.delete(first);
-  for (const reply of [await arm.delete(second), await arm.delete(parent), await arm.send('PUT', second, {})]) {
+  for (const reply of [
+    await arm.delete(second),
+    await arm.send('PUT', parent, {}),
+    await arm.send('PUT', second, {}),
+  ]) {
     expect(reply).toMatchObject({ status: 409, code });
   }
+  expect((await arm.delete(parent)).status).toBe(409);
   arm.clock.advance(10);
   expect((await arm.delete(second)).status).toBe(202);
 });

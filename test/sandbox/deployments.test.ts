@@ -155,6 +155,12 @@ test('a cancel reaches nested deployments and starts nothing new, but a write un
   });
 });
 
+test('a deployment that has succeeded cannot be cancelled', async () => {
+  const arm = await armWithGroup();
+  await arm.deploy(chain);
+  expect((await arm.send('POST', `${deploymentId()}/cancel`)).status).toBe(409);
+});
+
 test('a deployment needs its group', async () => {
   expect(await openArm().start(chain)).toMatchObject({ status: 404, code: 'ResourceGroupNotFound' });
 });

@@ -1,6 +1,6 @@
 // What every call meets: tokens, versions, throttling, listings and the control routes.
 import { expect, test } from 'vitest';
-import { armWithGroup, group, inGroup, openArm, subscription } from './harness.js';
+import { armWithGroup, group, inGroup, openArm, subscription, template, thing } from './harness.js';
 
 const storage = inGroup('Storage/storageAccounts/files');
 
@@ -42,6 +42,51 @@ test('PATCH merges properties and replaces tags, and passwords are never returne
     {},
     '{"__proto__":"2"}',
   ]);
+});
+
+test('a null in a PATCH removes the member, whatever its case', async () => {
+  const arm = await armWithGroup();
+  await arm.put(storage, { a: { b: 1, c: [1] } }, { sku: { name: 'S', tier: 'T' } });
+  const { body } = await arm.send('PATCH', storage, { sku: { name: 'P' }, properties: { A: { B: null, c: [2] } } });
+  expect([body.sku, body.properties.a]).toEqual([{ name: 'P', tier: 'T' }, { c: [2] }]);
+});
+
+test('the setting apiVersions decides what is listed and accepted, but not for deployments', async () => {
+  const arm = await armWithGroup();
+  const id = inGroup('Test/things/a');
+  const accepted = ['2021-01-01', '2020-01-01-preview'];
+  await arm.settings({
+    apiVersions: {
+      'Microsoft.Test/things': { listed: [], accepted },
+      'Microsoft.Test/others': { listed: ['2019-01-01'] },
+    },
+  });
+  expect((await arm.deploy(template({ resources: [thing('a')] }))).provisioningState).toBe('Succeeded');
+  expect((await arm.get('/providers/Microsoft.Test')).body.resourceTypes).toMatchObject([
+    { resourceType: 'others', apiVersions: ['2019-01-01'] },
+  ]);
+  for (const reply of [await arm.get(id), await arm.delete(id), await arm.get(inGroup('Test/things'))]) {
+    expect([reply.status, reply.code]).toEqual([400, 'NoRegisteredProviderFound']);
+    expect(reply.body.error.message).toContain(
+      "for type 'things'. The supported api-versions are '2021-01-01, 2020-01-01-preview'.",
+    );
+  }
+  expect((await arm.delete(`${id}?api-version=2021-01-01`)).status).toBe(200);
+  await arm.settings({ apiVersions: { 'Microsoft.Resources/resourceGroups': { accepted } } });
+  expect((await arm.get(group)).code).toBe('InvalidApiVersionParameter');
+});
+
+test("a listing by type has whole bodies, and a group's listing the envelope", async () => {
+  const arm = await armWithGroup();
+  const envelope = { tags: { a: '1' }, identity: { type: 'SystemAssigned' }, managedBy: group };
+  const setting = inGroup('Insights/diagnosticSettings/d', storage);
+  const bodies = [await arm.put(storage, { a: 1 }, envelope), await arm.put(`${storage}2`)];
+  await arm.put(setting, { b: 2 });
+  await arm.settings({ pageSize: 1 });
+  for (const scope of [group, subscription])
+    expect(await arm.list(inGroup('Storage/storageAccounts', scope))).toEqual(bodies);
+  expect(await arm.list(inGroup('Insights/diagnosticSettings', storage))).toMatchObject([{ properties: { b: 2 } }]);
+  expect((await arm.list(`${group}/resources`))[0]).toEqual({ ...bodies[0], properties: undefined });
 });
 
 test('a write needs what it points to, and no read-only lock', async () => {
@@ -144,6 +189,9 @@ test.each([
   ['POST', 'faults', { path: 'a', effect: 'explode' }, 'effect'],
   ['POST', 'faults', { path: 'a', effect: 'slow' }, 'seconds'],
   ['PATCH', 'settings', { pageSize: 0 }, 'pageSize'],
+  ['PATCH', 'settings', { links: [{ type: 'a/b' }] }, 'path'],
+  ['PATCH', 'settings', { apiVersions: { 'a/b': { listed: 'v' } } }, 'listed'],
+  ['PATCH', 'settings', { workSeconds: { nap: 1 } }, 'nap'],
   ['PATCH', 'settings', '{', 'JSON'],
 ])('%s %s refuses %j', async (method, route, body, cause) => {
   const reply = await openArm().send(method, `/_sandbox/${route}`, body);

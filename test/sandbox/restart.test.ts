@@ -13,6 +13,7 @@ import {
   location,
   module,
   openArm,
+  subscription,
   template,
   thing,
   VirtualClock,
@@ -71,6 +72,25 @@ test('a delete under way finishes at its due time, and its poll URL keeps workin
   expect([(await next.crash().get(poll)).status, await next.ids()]).toEqual([200, [group]]);
 });
 
+test('soft-deleted resources, a purge, a build and an orphaned link survive a crash', async () => {
+  const arm = await withGroup();
+  const [kept, purged] = ['kept', 'purged'].map((name) => inGroup(`KeyVault/vaults/${name}`));
+  const [vnet, site] = [inGroup('Network/virtualNetworks/v'), inGroup('Web/sites/s')];
+  const image = inGroup('VirtualMachineImages/imageTemplates/it');
+  for (const id of [kept, purged, vnet, `${vnet}/subnets/s`, image]) await arm.put(id);
+  await arm.put(site, { virtualNetworkSubnetId: `${vnet}/subnets/s` });
+  for (const id of [kept, purged, site]) await arm.remove(id);
+  const purge = inGroup(`KeyVault/locations/${location}/deletedVaults/purged/purge`, subscription);
+  const replies = [await arm.send('POST', purge), await arm.send('POST', `${image}/run`)];
+
+  const next = arm.crash();
+  expect(await next.softDeleted()).toHaveLength(2);
+  next.clock.settle();
+  for (const { headers } of replies) expect((await next.get(headers.get('location'))).status).toBe(200);
+  expect(await next.crash().softDeleted()).toMatchObject([{ id: kept }]);
+  expect([(await next.delete(vnet)).status, (await next.delete(image)).status]).toEqual([400, 202]);
+});
+
 test('a running deployment ends as failed, and keeps its operations', async () => {
   const arm = await withGroup();
   const { headers } = await arm.start(template({ resources: [thing('a'), thing('b', { dependsOn: ['a'] })] }));
@@ -96,7 +116,10 @@ test('a secure value never reaches the disk, wherever a template copies it', asy
   };
   const inner = {
     parameters: { p: { type: 'string' } },
-    resources: [thing('a', { properties, tags: { t: value } })],
+    resources: [
+      thing('a', { properties, tags: { t: value } }),
+      thing('v', { type: 'Microsoft.KeyVault/vaults', tags: { t: value } }),
+    ],
     outputs: { o: { type: 'string', value } },
   };
   const failing = thing('b', { properties: { x: "[reference('m').outputs[parameters('p')]]" } });
@@ -111,6 +134,7 @@ test('a secure value never reaches the disk, wherever a template copies it', asy
   const id = inGroup('Test/things/a');
   expect((await arm.send('PATCH', id, {})).body.properties.plain).toBe(secret);
   await arm.delete(id);
+  await arm.delete(inGroup('KeyVault/vaults/v'));
   const stored = readFileSync(arm.log, 'utf8') + JSON.stringify(record);
   expect(stored).not.toContain(secret);
   expect(stored).not.toContain(btoa(secret));

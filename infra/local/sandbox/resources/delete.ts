@@ -48,11 +48,11 @@ export function requestDelete(cloud: Cloud, id: ArmId, options: DeleteOptions): 
   if (underWay) return underWay;
   const refusal = policyAgainstDelete(cloud, resource) ?? lifecycleOf(id).refuseDelete?.(resource, cloud);
   if (refusal) throw refusal;
-  requireNoCollision(cloud, id);
   // A group finds out only while it is being emptied, and reports it on the poll.
   const skipsBlockers = id.kind === 'group' || (options.isForced && deleteRuleFor(id).forceTakesUsers);
   const [blocker] = skipsBlockers ? [] : blockersOf(cloud, resource);
   if (blocker) throw blocker.refusal();
+  requireNoCollision(cloud, id);
   return begin(cloud, resource, options);
 }
 
