@@ -46,6 +46,10 @@ export class Client {
     return (await this.#call('DELETE', stack.urlPath, query)).headers.get('azure-asyncoperation') ?? undefined;
   }
 
+  async cancel(operationPath: string): Promise<void> {
+    await this.#call('POST', `${operationPath}/cancel`);
+  }
+
   /** Follows an operation to its end, and passes on each new entry of its trace. */
   async watch(url: string, onPoll: (operation: OperationView, trace: TraceView[]) => void): Promise<OperationView> {
     let step = 0;

@@ -1,5 +1,7 @@
 import { createRequire } from 'node:module';
 import { Command, InvalidArgumentError, Option } from 'commander';
+import { durationMs } from '../shared/model/duration.js';
+import { noDeleteActions } from '../shared/model/stack.js';
 import { unmanageActions } from './unmanage.js';
 
 function port(text: string): number {
@@ -10,6 +12,15 @@ function port(text: string): number {
 function speed(text: string): number {
   if (Number.isFinite(Number(text)) && Number(text) > 0) return Number(text);
   throw new InvalidArgumentError('It must be a number above 0.');
+}
+
+/** Takes `1h30m` as well as the API's own `PT1H30M`. */
+function duration(text: string): string {
+  const iso = /^P/i.test(text)
+    ? text
+    : text.replace(/^(\d+d)?(.*)$/i, (_all, days = '', time) => `P${days}${time && 'T'}${time}`);
+  if (durationMs(iso)) return iso.toUpperCase();
+  throw new InvalidArgumentError('It must be a duration, such as 90s, 30m or 1h30m.');
 }
 
 const speedOption = (): Option =>
@@ -47,7 +58,21 @@ export function createProgram(finish: (exitCode: number) => void): Command {
       .argument('[name]', "the stack's name")
       .option('-n, --name <name>', "the stack's name");
 
-  stackCommand('deploy', 'create or update a stack')
+  const removalCommand = (name: string, description: string): Command =>
+    stackCommand(name, description)
+      .addOption(
+        new Option(
+          '--resources-without-delete-support <action>',
+          "what happens to resources that have no DELETE (default: the stack's setting, or detach)",
+        ).choices(noDeleteActions),
+      )
+      .option('--purge', 'also purge the soft-deleted copies of what is deleted, such as key vaults')
+      .option('--delete-by-products', 'also delete what deleted resources made, such as disks and image versions')
+      .option('--deadline <duration>', 'give up after this long, such as 30m', duration);
+  const operationCommand = (name: string, description: string): Command =>
+    stackCommand(name, description).option('--operation <id>', "which operation (default: the stack's latest)");
+
+  removalCommand('deploy', 'create or update a stack')
     .requiredOption('-f, --template-file <path>', 'an ARM template in JSON')
     .option('-p, --parameters <source...>', 'parameter files and name=value pairs; a later one wins')
     .option('-l, --location <region>', 'where ARM keeps the deployment; required outside a resource group')
@@ -56,10 +81,18 @@ export function createProgram(finish: (exitCode: number) => void): Command {
     .option('-y, --yes', 'do not ask before an action that can delete')
     .action(async (name, options) => finish(await (await import('./commands/deploy.js')).deploy(name, options)));
 
-  stackCommand('delete', 'delete a stack')
+  removalCommand('delete', 'delete a stack')
     .addOption(unmanageOption("what happens to the stack's resources").makeOptionMandatory())
     .option('-y, --yes', 'do not ask before deleting resources')
     .action(async (name, options) => finish(await (await import('./commands/delete.js')).remove(name, options)));
+
+  operationCommand('watch', "follow a stack's operation to its end").action(async (name, options) =>
+    finish(await (await import('./commands/watch.js')).watch(name, options)),
+  );
+
+  operationCommand('cancel', "cancel a stack's operation, and wait for it to stop").action(async (name, options) =>
+    finish(await (await import('./commands/cancel.js')).cancel(name, options)),
+  );
 
   stackCommand('show', 'show a stack and its resources').action(async (name, options) =>
     finish(await (await import('./commands/show.js')).show(name, options)),
@@ -77,6 +110,7 @@ export function createProgram(finish: (exitCode: number) => void): Command {
     .option('--token <token>', "the API's bearer token (random unless given)")
     .option('--arm-url <url>', 'a running "ebb sandbox", instead of its own')
     .addOption(speedOption())
+    .option('--rules <file>', 'your own rules, to add to the catalog')
     .option('--service-bus <connection>', 'queue on Service Bus, instead of a Storage Queue')
     .option('--storage <connection>', 'use this storage account, instead of starting Azurite')
     .action(async (options) => finish(await (await import('./commands/dev.js')).dev(options)));

@@ -6,6 +6,11 @@ import type { Print } from './terminal.js';
 
 const linesPerKindMax = 12;
 
+const statusLines: Partial<Record<OperationView['status'], string>> = {
+  waiting: 'waiting for calls that an earlier operation left running',
+  canceling: 'canceling: waiting for what ARM has already begun',
+};
+
 /** Prints an operation's progress as it happens, and returns how it ended. */
 export function follow(client: Client, url: string, print: Print): Promise<OperationView> {
   let shownStatus: string | undefined;
@@ -16,12 +21,9 @@ export function follow(client: Client, url: string, print: Print): Promise<Opera
     for (const entry of trace) for (const line of traceLines(entry)) printAt(Date.parse(entry.time), line);
 
     // These states leave no trace entries, and can last.
-    const isQuiet = ['waiting', 'validating', 'deploying'].includes(operation.status);
+    const isQuiet = ['waiting', 'validating', 'deploying', 'canceling'].includes(operation.status);
     if (isQuiet && operation.status !== shownStatus && trace.length === 0) {
-      printAt(
-        Date.now(),
-        operation.status === 'waiting' ? 'waiting for calls that an earlier operation left running' : operation.status,
-      );
+      printAt(Date.now(), statusLines[operation.status] ?? operation.status);
     }
     shownStatus = operation.status;
     const warning = operation.endTime ? undefined : operation.warnings?.[0]?.message;
@@ -60,9 +62,12 @@ function remark(event: ResourceEvent): string {
   switch (event.event) {
     case 'started':
       return '';
+    case 'prepared':
+      return `: had Azure ${event.preStep}`;
     case 'deleted':
-      return event.with ? ' (with its parent)' : '';
+      return event.with ? ' (with its parent)' : event.softDelete?.state === 'purged' ? ' (purged)' : '';
     case 'requeued':
+      return ` (${event.error.code}${event.blocker ? `, by ${label(event.blocker)}` : ''})`;
     case 'failed':
       return ` (${event.error.code})`;
     case 'detached':

@@ -36,13 +36,16 @@ function table(rows: string[][]): string[] {
   );
 }
 
-function troubleLines({ warnings = [], error, failedResources }: ResultView): string[] {
+function troubleLines({ warnings = [], error, failedResources, deletedResources }: ResultView): string[] {
   // The causes are shown with their resources, so the operation's error need not repeat them.
   const summary = error && failedResources.length > 0 ? { ...error, details: [] } : error;
   return [
+    ...deletedResources.flatMap(({ id, softDelete }) =>
+      softDelete && softDelete.state !== 'purged' ? [`Deleted, ${label(id)}: ${softDelete.message}`] : [],
+    ),
     ...failedResources.flatMap((failed) => titled(`Not deleted, ${label(failed.id)}`, failed.error)),
     ...warnings.flatMap((warning) => titled('Warning', warning)),
-    ...(summary ? titled('Error', summary) : []),
+    ...(summary ? titled(summary.code === 'OperationCanceled' ? 'Canceled' : 'Error', summary) : []),
   ];
 }
 
@@ -56,8 +59,11 @@ export function outcomeLines(name: string, operation: OperationView, managed: nu
   ];
   const verb = operation.kind === 'deploy' ? 'Deployment' : 'Delete';
   return [
+    ...operation.detachedResources.flatMap(({ id, reason }) =>
+      reason.nextStep ? titled(`Detached, ${label(id)}`, reason) : [],
+    ),
     ...troubleLines(operation),
-    `${verb} of ${name} ${operation.status} in ${seconds.toFixed(1)} s: ${counts.join(', ')}.`,
+    `${verb} of ${name} ${operation.status === 'canceled' ? 'was canceled after' : `${operation.status} in`} ${seconds.toFixed(1)} s: ${counts.join(', ')}.`,
   ];
 }
 

@@ -1,4 +1,4 @@
-import type { UnmanagePolicy } from '../shared/model/stack.js';
+import type { NoDeleteAction, UnmanagePolicy } from '../shared/model/stack.js';
 
 /** The values of `--action-on-unmanage`, as `az stack` names them. */
 export const unmanageActions = {
@@ -8,3 +8,25 @@ export const unmanageActions = {
 } satisfies Record<string, Partial<UnmanagePolicy>>;
 
 export type UnmanageChoice = keyof typeof unmanageActions;
+
+/** The flags that `deploy` and `delete` share. */
+export interface RemovalFlags {
+  actionOnUnmanage?: UnmanageChoice;
+  resourcesWithoutDeleteSupport?: NoDeleteAction;
+  purge?: boolean;
+  deleteByProducts?: boolean;
+  /** An ISO 8601 duration. */
+  deadline?: string;
+}
+
+export const policyOf = (flags: RemovalFlags): Partial<UnmanagePolicy> => ({
+  ...unmanageActions[flags.actionOnUnmanage ?? 'detachAll'],
+  resourcesWithoutDeleteSupport: flags.resourcesWithoutDeleteSupport,
+  softDeleted: flags.purge ? 'purge' : undefined,
+  byProducts: flags.deleteByProducts ? 'delete' : undefined,
+});
+
+/** What a confirmation must add, to go after its question. */
+export const extrasOf = ({ purge, deleteByProducts }: RemovalFlags): string =>
+  (deleteByProducts ? ' By-products are deleted too.' : '') +
+  (purge ? ' Soft-deleted copies are purged for good.' : '');

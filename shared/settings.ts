@@ -9,6 +9,7 @@ const schema = z.object({
   EBB_ARM_URL: z.url({ protocol: /^https?$/, error: 'must be a URL' }).default('https://management.azure.com'),
   EBB_SPEED: z.coerce.number({ error: 'must be a number' }).positive('must be above 0').default(1),
   EBB_QUEUE: z.literal('storage', 'must be "storage" or unset').optional(),
+  EBB_RULES_FILE: text.optional(),
   EBB_STORAGE: text.optional(),
   EBB_STORAGE__accountName: text.optional(),
   EBB_SERVICE_BUS: text.optional(),
@@ -21,6 +22,8 @@ export interface Settings {
   secretKey: Buffer;
   arm: { origin: string; isSandbox: boolean };
   speed: number;
+  /** The operator's own rules for the catalog. */
+  rulesFile?: string;
   storage: { connectionString: string } | { accountName: string };
   queue:
     | { kind: 'storage'; connectionString: string }
@@ -45,6 +48,7 @@ export function readSettings(environment: Record<string, string | undefined>): S
     secretKey: Buffer.from(values.EBB_SECRET_KEY, 'base64'),
     arm: { origin: armUrl.origin, isSandbox },
     speed: values.EBB_SPEED,
+    rulesFile: values.EBB_RULES_FILE,
     storage: values.EBB_STORAGE
       ? { connectionString: values.EBB_STORAGE }
       : {

@@ -1,12 +1,12 @@
 import type { TokenCredential } from '@azure/core-auth';
 import { AesSealer } from './adapters/aes-sealer.js';
-import { ArmClient } from './adapters/arm/arm-client.js';
+import { connectArm } from './adapters/arm/arm-client.js';
 import { openAccount, prepareAccount } from './adapters/storage/account.js';
 import { TableDueIndex } from './adapters/storage/due-index.js';
 import { TableEventFeed } from './adapters/storage/event-feed.js';
 import { BlobRecordStore } from './adapters/storage/record-store.js';
 import { TableStackStore } from './adapters/storage/stack-store.js';
-import { ruleFor } from './catalog/catalog.js';
+import { loadCatalog } from './load-catalog.js';
 import type { Clock } from './operations/ports/clock.js';
 import type { WorkQueue } from './operations/ports/queue.js';
 import type { Services } from './operations/services.js';
@@ -31,16 +31,17 @@ export async function wire(settings: Settings, clock: Clock = { now: Date.now })
   };
 
   const { storage, arm, speed } = settings;
+  const catalog = await loadCatalog(settings.rulesFile);
   const account = openAccount('accountName' in storage ? { ...storage, credential: await identity() } : storage);
   await prepareAccount(account);
   const queue = await openQueue(settings.queue, identity, clock);
   return {
     services: {
-      arm: new ArmClient(
+      arm: connectArm(
         { origin: arm.origin, credential: arm.isSandbox ? undefined : await identity() },
         clock,
         speed,
-        (id) => ruleFor(id, 'apiVersion')?.apiVersion,
+        (id) => catalog.first(id, 'apiVersion')?.apiVersion,
       ),
       stacks: new TableStackStore(account.stacks, new BlobRecordStore(account.records, 'overflow')),
       records: new BlobRecordStore(account.records, 'records'),
@@ -49,7 +50,9 @@ export async function wire(settings: Settings, clock: Clock = { now: Date.now })
       queue,
       sealer: new AesSealer(settings.secretKey),
       clock,
+      random: Math.random,
       timing: timingAt(speed),
+      catalog,
     },
     close: () => queue.close(),
   };

@@ -6,6 +6,7 @@ import { startDev } from '../../infra/local/dev.js';
 import { scopeId, stackId } from '../../shared/model/stack-address.js';
 import { Client, type Endpoint } from '../client.js';
 import { exitCodes } from '../exit-codes.js';
+import { readTemplate } from '../input-files.js';
 import { counted, outcomeLines } from '../render.js';
 import { stopRequested } from '../signals.js';
 import { localSubscription } from '../target.js';
@@ -38,7 +39,11 @@ async function perform(service: Endpoint & { armUrl: string }): Promise<number> 
 
   print('');
   print('Deploying examples/image-builder. If its identity were deleted first, its image template could never be.');
-  const body = await requestBody({ templateFile, location: 'westeurope', actionOnUnmanage: 'deleteAll' });
+  const body = requestBody(
+    await readTemplate(templateFile),
+    {},
+    { location: 'westeurope', actionOnUnmanage: 'deleteAll' },
+  );
   const deployed = await deployStack(client, stack, body, print);
   for (const line of outcomeLines(stack.name, deployed.operation, deployed.view.properties.resources.length))
     print(line);
@@ -46,7 +51,7 @@ async function perform(service: Endpoint & { armUrl: string }): Promise<number> 
 
   print('');
   print('Deleting the stack with everything in it. Each wave is one queue message.');
-  const deleted = await deleteStack(client, stack, 'deleteAll', print);
+  const deleted = await deleteStack(client, stack, { actionOnUnmanage: 'deleteAll' }, print);
   for (const line of deleted ? outcomeLines(stack.name, deleted, undefined) : []) print(line);
 
   const ask = async (route: string): Promise<{ method?: string; kind?: string; status?: number }[]> =>

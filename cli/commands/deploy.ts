@@ -1,63 +1,76 @@
 import type { OperationView, StackView } from '../../shared/api/views.js';
+import type { JsonObject } from '../../shared/model/json.js';
 import { ProblemError } from '../../shared/model/problem.js';
 import type { ResourceId } from '../../shared/model/resource-id.js';
+import type { UnmanagePolicy } from '../../shared/model/stack.js';
 import type { Client } from '../client.js';
-import { exitCodes } from '../exit-codes.js';
+import { exitCodeOf } from '../exit-codes.js';
 import { readParameters, readTemplate } from '../input-files.js';
+import { untilInterrupted } from '../interrupt.js';
 import { follow } from '../progress.js';
 import { outcomeLines } from '../render.js';
 import { findStack, type TargetOptions, usageError } from '../target.js';
 import { confirm, type Print, printJson, printNote, printResult } from '../terminal.js';
-import { type UnmanageChoice, unmanageActions } from '../unmanage.js';
+import { extrasOf, policyOf, type RemovalFlags } from '../unmanage.js';
 
-interface Deployment {
-  templateFile: string;
-  parameters?: string[];
+interface Deployment extends RemovalFlags {
   location?: string;
   description?: string;
-  actionOnUnmanage?: UnmanageChoice;
 }
 
 export async function deploy(
   name: string | undefined,
-  options: TargetOptions & Deployment & { yes?: boolean },
+  options: TargetOptions & Deployment & { templateFile: string; parameters?: string[]; yes?: boolean },
 ): Promise<number> {
-  const body = await requestBody(options);
+  const template = await readTemplate(options.templateFile);
+  const parameters = await readParameters(options.parameters ?? [], template);
   const { client, stack } = await findStack(name, options);
-  if (!options.actionOnUnmanage) await requireDetachingStack(client, stack);
-  else if (options.actionOnUnmanage !== 'detachAll' && !options.yes) {
-    await confirm(`Deploy ${stack.name} in ${stack.parent?.text}, and delete what has left its template?`);
+  const earlier = await policyInForce(client, stack);
+  // A forgotten flag would make a stack that deletes forget, for good, whatever has left its template.
+  if (
+    !options.actionOnUnmanage &&
+    [earlier.resources, earlier.resourceGroups, earlier.managementGroups].includes('delete')
+  ) {
+    throw usageError(
+      `Stack ${stack.name} is set to delete what leaves its template.`,
+      'Pass --action-on-unmanage, to keep that or to change it.',
+    );
   }
-  const { operation, view } = await deployStack(client, stack, body, printNote);
-  if (options.json) printJson(view);
-  else for (const line of outcomeLines(stack.name, operation, view.properties.resources.length)) printResult(line);
-  if (operation.error?.code === 'ResourceGroupNotFound')
-    printNote('Create the group first, as examples/resource-group does.');
-  return operation.error ? exitCodes.failed : exitCodes.succeeded;
+  if ((options.actionOnUnmanage ?? 'detachAll') !== 'detachAll' && !options.yes) {
+    await confirm(
+      `Deploy ${stack.name} in ${stack.parent?.text}, and delete what has left its template?${extrasOf(options)}`,
+    );
+  }
+
+  const { resourcesWithoutDeleteSupport = earlier.resourcesWithoutDeleteSupport } = options;
+  const body = requestBody(template, parameters, { ...options, resourcesWithoutDeleteSupport });
+  return untilInterrupted(stack, options, async (onAccepted) => {
+    const { operation, view } = await deployStack(client, stack, body, printNote, onAccepted);
+    if (options.json) printJson(view);
+    else for (const line of outcomeLines(stack.name, operation, view.properties.resources.length)) printResult(line);
+    if (operation.error?.code === 'ResourceGroupNotFound')
+      printNote('Create the group first, as examples/resource-group does.');
+    return exitCodeOf(operation);
+  });
 }
 
-/** A forgotten flag would make a stack that deletes forget, for good, whatever has left its template. */
-async function requireDetachingStack(client: Client, stack: ResourceId): Promise<void> {
+async function policyInForce(client: Client, stack: ResourceId): Promise<Partial<UnmanagePolicy>> {
   const existing = await client.get(stack).catch((error: unknown) => {
     if (error instanceof ProblemError && error.problem.code === 'DeploymentStackResourceNotFound') return undefined;
     throw error;
   });
-  if (!Object.values(existing?.properties.actionOnUnmanage ?? {}).includes('delete')) return;
-  throw usageError(
-    `Stack ${stack.name} is set to delete what leaves its template.`,
-    'Pass --action-on-unmanage, to keep that or to change it.',
-  );
+  return existing?.properties.actionOnUnmanage ?? {};
 }
 
-export async function requestBody(deployment: Deployment): Promise<unknown> {
-  const template = await readTemplate(deployment.templateFile);
+export function requestBody(template: JsonObject, parameters: JsonObject, deployment: Deployment): unknown {
   return {
     location: deployment.location,
     properties: {
       template,
-      parameters: await readParameters(deployment.parameters ?? [], template),
+      parameters,
       description: deployment.description,
-      actionOnUnmanage: unmanageActions[deployment.actionOnUnmanage ?? 'detachAll'],
+      actionOnUnmanage: policyOf(deployment),
+      deadline: deployment.deadline,
       denySettings: { mode: 'none' },
     },
   };
@@ -68,7 +81,9 @@ export async function deployStack(
   stack: ResourceId,
   body: unknown,
   print: Print,
+  onAccepted?: (operationUrl: string) => void,
 ): Promise<{ operation: OperationView; view: StackView }> {
-  const operation = await follow(client, await client.put(stack, body), print);
-  return { operation, view: await client.get(stack) };
+  const url = await client.put(stack, body);
+  onAccepted?.(url);
+  return { operation: await follow(client, url, print), view: await client.get(stack) };
 }

@@ -7,6 +7,7 @@ export interface AppSettings {
   token: string;
   secretKey: string;
   speed: number;
+  rulesFile: string | undefined;
 }
 
 /** Puts the settings where the Functions host would. Returns the function that restores the environment. */
@@ -18,6 +19,7 @@ export function applyAppSettings(settings: AppSettings): () => void {
     EBB_ARM_URL: settings.armUrl,
     EBB_API_TOKEN: settings.token,
     EBB_SECRET_KEY: settings.secretKey,
+    EBB_RULES_FILE: settings.rulesFile,
     EBB_SPEED: String(settings.speed),
   };
   // An inherited `EBB_SERVICE_BUS__fullyQualifiedNamespace` or the like would point a local run at Azure.

@@ -21,6 +21,8 @@ export interface DevOptions {
   /** An ARM on loopback to use instead of starting the sandbox. */
   armUrl?: string;
   speed?: number;
+  /** The path of an operator's rules file. */
+  rules?: string;
   /** A connection string. Without one, the work queue is a Storage Queue. */
   serviceBus?: string;
   /** A connection string to use instead of starting Azurite. */
@@ -95,7 +97,7 @@ async function startParts(options: DevOptions, cleanup: Cleanup): Promise<DevAdd
 
   const queues = serviceBusSource ?? (await connectStorageSource(storage, log));
   cleanup.add(queues.close);
-  cleanup.add(applyAppSettings({ storage, serviceBus, armUrl, token, secretKey, speed }));
+  cleanup.add(applyAppSettings({ storage, serviceBus, armUrl, token, secretKey, speed, rulesFile: options.rules }));
   const host = await startHost({ importApp, listener, queues, speed, log });
   cleanup.add(host.close);
 

@@ -5,7 +5,7 @@ import { scopeId, stackId } from '../model/stack-address.js';
 export type Address =
   | { kind: 'list'; scope: ResourceId }
   | { kind: 'stack'; stack: ResourceId }
-  | { kind: 'operations' | 'operationresults'; stack: ResourceId; operation: string };
+  | { kind: 'operations' | 'operationresults' | 'cancel'; stack: ResourceId; operation: string };
 
 /** ARM's paths ignore letter case, and its SDKs sometimes double the first slash. A router's patterns allow neither. */
 const pattern = new RegExp(
@@ -13,7 +13,7 @@ const pattern = new RegExp(
     '^/+(?:subscriptions/(?<subscription>[^/]+)(?:/resourceGroups/(?<resourceGroup>[^/]+))?',
     '|providers/Microsoft\\.Management/managementGroups/(?<managementGroup>[^/]+))',
     '/providers/Microsoft\\.Resources/deploymentStacks',
-    '(?:/(?<name>[^/]+)(?:/(?<child>operations|operationResults)/(?<operation>[^/]+))?)?/?$',
+    '(?:/(?<name>[^/]+)(?:/(?<child>operations|operationResults)/(?<operation>[^/]+)(?<cancel>/cancel)?)?)?/?$',
   ].join(''),
   'i',
 );
@@ -35,7 +35,9 @@ export function parseAddress(path: string): Address | undefined {
   const stack = stackId(scope, name);
   const operation = part('operation');
   if (operation === undefined) return { kind: 'stack', stack };
-  return { kind: caseless(part('child') ?? '') === 'operations' ? 'operations' : 'operationresults', stack, operation };
+  const isResult = caseless(part('child') ?? '') !== 'operations';
+  if (groups.cancel) return isResult ? undefined : { kind: 'cancel', stack, operation };
+  return { kind: isResult ? 'operationresults' : 'operations', stack, operation };
 }
 
 function decode(segment: string): string {

@@ -2,7 +2,7 @@ import { isObject, type Json, type JsonObject, property } from '../model/json.js
 import type { Problem } from '../model/problem.js';
 import { caseless } from '../model/resource-id.js';
 import { declaredParameters } from '../model/template-parameters.js';
-import { quoted } from './errors.js';
+import { quoted } from '../model/validation.js';
 
 export interface CheckedParameters {
   /** For ARM. */

@@ -1,8 +1,10 @@
 import { z } from 'zod';
+import { durationMs } from '../model/duration.js';
 import { ProblemError } from '../model/problem.js';
-import type { UnmanagePolicy } from '../model/stack.js';
-import { quoted } from './errors.js';
-import { armEnum, armObject, notBuilt, parseOrRefuse } from './schema-parts.js';
+import { type NoDeleteAction, noDeleteActions } from '../model/stack.js';
+import { armEnum, armObject, parseOrRefuse, quoted } from '../model/validation.js';
+import type { DeleteRequest } from '../operations/accept.js';
+import { notBuilt } from './not-built.js';
 
 export const apiVersions = ['2024-03-01', '2025-07-01'] as const;
 export type ApiVersion = (typeof apiVersions)[number];
@@ -48,30 +50,42 @@ export function traceAfterOf({ searchParams }: URL): number | undefined {
 
 export const unmanageAction = armEnum(['delete', 'detach']);
 
-export function withoutDeleteSupportAt(version: ApiVersion): z.ZodType<'detach' | 'fail'> {
+export const softDeletedAction = armEnum(['keep', 'purge']);
+
+export function withoutDeleteSupportAt(version: ApiVersion): z.ZodType<NoDeleteAction | undefined> {
   return version === '2024-03-01'
-    ? z
-        .undefined('needs api-version 2025-07-01')
-        .optional()
-        .transform(() => 'detach' as const)
-    : armEnum(['detach', 'fail']).default('detach');
+    ? z.undefined('needs api-version 2025-07-01').optional()
+    : armEnum(noDeleteActions).optional();
 }
 
-/** Whatever the query does not name is detached, regardless of the stack's own `actionOnUnmanage`. */
-export function deletePolicyOf(url: URL, version: ApiVersion): UnmanagePolicy {
+const deadlineMaxMs = 7 * 86_400_000;
+
+export const deadline = z.string().refine((text) => {
+  const ms = durationMs(text) ?? 0;
+  return ms > 0 && ms <= deadlineMaxMs;
+}, 'must be an ISO 8601 duration from PT1S to P7D, such as PT30M');
+
+/** Nothing is deleted or purged that the query does not name, regardless of the stack's own `actionOnUnmanage`. */
+export function deleteRequestOf(url: URL, version: ApiVersion): DeleteRequest {
   const query = parseQuery(url, {
     'unmanageAction.Resources': unmanageAction.default('detach'),
     'unmanageAction.ResourceGroups': unmanageAction.default('detach'),
     'unmanageAction.ManagementGroups': unmanageAction.default('detach'),
     'unmanageAction.ResourcesWithoutDeleteSupport': withoutDeleteSupportAt(version),
+    'unmanageAction.SoftDeleted': softDeletedAction.optional(),
+    'unmanageAction.ByProducts': unmanageAction.optional(),
+    deadline: deadline.optional(),
     bypassStackOutOfSyncError: armEnum(['true', 'false'])
       .refine((word) => word === 'false', notBuilt('leave it out'))
       .optional(),
   });
-  return {
+  const policy = {
     resources: query['unmanageAction.Resources'],
     resourceGroups: query['unmanageAction.ResourceGroups'],
     managementGroups: query['unmanageAction.ManagementGroups'],
     resourcesWithoutDeleteSupport: query['unmanageAction.ResourcesWithoutDeleteSupport'],
+    softDeleted: query['unmanageAction.SoftDeleted'],
+    byProducts: query['unmanageAction.ByProducts'],
   };
+  return { policy, deadline: query.deadline };
 }

@@ -3,10 +3,17 @@ import { isObject, type Json, type JsonObject } from '../model/json.js';
 import { type Problem, ProblemError } from '../model/problem.js';
 import { ResourceId } from '../model/resource-id.js';
 import type { DeploymentInput, StackDefinition } from '../model/stack.js';
-import { quoted, refuseIfAny } from './errors.js';
+import { armEnum, armObject, parseOrRefuse, quoted, refuseIfAny } from '../model/validation.js';
+import { notBuilt, unsupported } from './not-built.js';
 import { checkParameters } from './parameters.js';
-import { type ApiVersion, apiVersions, unmanageAction, withoutDeleteSupportAt } from './query.js';
-import { armEnum, armObject, notBuilt, parseOrRefuse, unsupported } from './schema-parts.js';
+import {
+  type ApiVersion,
+  apiVersions,
+  deadline,
+  softDeletedAction,
+  unmanageAction,
+  withoutDeleteSupportAt,
+} from './query.js';
 
 const code = 'InvalidRequestContent';
 const jsonObject = z.custom<JsonObject>(isObject, {
@@ -44,7 +51,8 @@ const newerFields: Record<never, never> = {
 interface StackBody {
   location?: string;
   tags: Record<string, string>;
-  properties: Pick<StackDefinition, 'actionOnUnmanage' | 'description' | 'deploymentScope'> & DeploymentInput;
+  properties: Pick<StackDefinition, 'actionOnUnmanage' | 'deadline' | 'description' | 'deploymentScope'> &
+    DeploymentInput;
 }
 
 const bodyAt = (version: ApiVersion): z.ZodType<StackBody> =>
@@ -63,8 +71,11 @@ const bodyAt = (version: ApiVersion): z.ZodType<StackBody> =>
         resources: unmanageAction,
         resourceGroups: unmanageAction.default('detach'),
         managementGroups: unmanageAction.default('detach'),
-        resourcesWithoutDeleteSupport: withoutDeleteSupportAt(version),
+        resourcesWithoutDeleteSupport: withoutDeleteSupportAt(version).transform((action) => action ?? 'detach'),
+        softDeleted: softDeletedAction.optional(),
+        byProducts: unmanageAction.optional(),
       }),
+      deadline: deadline.optional(),
       denySettings,
       description: textUpTo(4096).optional(),
       deploymentScope: z.string().optional(),
@@ -112,7 +123,15 @@ export function parseStackRequest(
     ? checkDeploymentScope(stack, properties.deploymentScope)
     : undefined;
   return {
-    definition: { location, tags, description, deploymentScope, actionOnUnmanage, parameters: parameters.shown },
+    definition: {
+      location,
+      tags,
+      description,
+      deploymentScope,
+      actionOnUnmanage,
+      deadline: properties.deadline,
+      parameters: parameters.shown,
+    },
     input: { template, parameters: parameters.values },
   };
 }

@@ -4,13 +4,14 @@ import type { Operation } from '../model/operation.js';
 import { ProblemError } from '../model/problem.js';
 import type { ResourceId } from '../model/resource-id.js';
 import { stackId } from '../model/stack-address.js';
+import { quoted } from '../model/validation.js';
 import { acceptDelete, acceptDeployment } from '../operations/accept.js';
+import { requestCancel } from '../operations/cancel.js';
 import type { Services } from '../operations/services.js';
 import { readStackState } from '../operations/stack-state.js';
 import type { Address } from './address.js';
 import { readBody } from './body.js';
-import { quoted } from './errors.js';
-import { type ApiVersion, apiVersionOf, deletePolicyOf, parseQuery, traceAfterOf } from './query.js';
+import { type ApiVersion, apiVersionOf, deleteRequestOf, parseQuery, traceAfterOf } from './query.js';
 import { respond } from './respond.js';
 import { parseStackRequest } from './stack-request.js';
 import { operationView, stackView, traceView } from './views.js';
@@ -49,6 +50,8 @@ function handlersFor(address: Address): Handlers {
       };
     case 'operations':
       return { GET: (call) => getOperation(call, address.stack, address.operation) };
+    case 'cancel':
+      return { POST: (call) => cancelOperation(call, address.stack, address.operation) };
     case 'operationresults':
       return { GET: (call) => getOperationResult(call, address.stack, address.operation) };
   }
@@ -96,7 +99,7 @@ async function putStack(call: Call, stack: ResourceId): Promise<Response> {
 }
 
 async function deleteStack(call: Call, stack: ResourceId): Promise<Response> {
-  const accepted = await acceptDelete(call.services, stack, deletePolicyOf(call.url, call.version));
+  const accepted = await acceptDelete(call.services, stack, deleteRequestOf(call.url, call.version));
   if (!accepted) return new Response(null, { status: 204 });
   const headers = {
     location: pollUrl(call, stack, 'operationResults', accepted.operation),
@@ -113,6 +116,16 @@ async function getOperation({ services, url, version }: Call, stack: ResourceId,
   const trace = traceAfter === undefined ? undefined : await services.stacks.readTrace(stack, id, traceAfter);
   const body = { ...operationView(head, operation, version), trace: trace?.map(traceView) };
   return respond(200, body, operation.result ? {} : retryAfter(services));
+}
+
+async function cancelOperation(call: Call, stack: ResourceId, id: string): Promise<Response> {
+  parseQuery(call.url, {});
+  const { operation } = await findOperation(call.services, stack, id);
+  const head = await requestCancel(call.services, stack, operation.id);
+  return respond(202, operationView(head, operation, call.version), {
+    'azure-asyncoperation': pollUrl(call, stack, 'operations', id),
+    ...retryAfter(call.services),
+  });
 }
 
 /** The `Location` URL: 202 while the operation runs, then what a synchronous call would have answered. */

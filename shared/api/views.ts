@@ -1,6 +1,13 @@
 import { activityOf, type StackHead } from '../model/head.js';
 import type { JsonObject } from '../model/json.js';
-import type { Activity, Operation, OperationKind, TraceEntry } from '../model/operation.js';
+import {
+  type Activity,
+  endingOf,
+  type Operation,
+  type OperationKind,
+  type SoftDeleteOutcome,
+  type TraceEntry,
+} from '../model/operation.js';
 import type { Problem } from '../model/problem.js';
 import { ResourceId } from '../model/resource-id.js';
 import { type ManagedResource, stackType, type UnmanagePolicy } from '../model/stack.js';
@@ -8,7 +15,7 @@ import type { StackState } from '../operations/stack-state.js';
 import { ownershipDoubt } from '../planning/rules/not-owned.js';
 import type { ApiVersion } from './query.js';
 
-export type Status = Activity | 'succeeded' | 'failed';
+export type Status = Activity | 'canceling' | 'succeeded' | 'failed' | 'canceled';
 
 interface Reference {
   id: string;
@@ -24,7 +31,7 @@ export interface ResourceView extends Reference {
 }
 
 export interface ResultView {
-  deletedResources: Reference[];
+  deletedResources: (Reference & { softDelete?: SoftDeleteOutcome })[];
   detachedResources: (Reference & { reason: Problem })[];
   failedResources: (Reference & { error: Problem })[];
   error?: Problem;
@@ -43,6 +50,7 @@ export interface StackView {
     provisioningState: Status;
     operationId: string;
     actionOnUnmanage: Partial<UnmanagePolicy>;
+    deadline?: string;
     denySettings: { mode: 'none' };
     description?: string;
     deploymentScope?: string;
@@ -60,6 +68,8 @@ export interface OperationView extends ResultView {
   kind: OperationKind;
   status: Status;
   startTime: string;
+  /** While it runs. */
+  deadline?: string;
   endTime?: string;
 }
 
@@ -71,14 +81,16 @@ const reference = (id: string, version: ApiVersion): Reference =>
   version === '2024-03-01' ? { id } : { id, type: ResourceId.parse(id).type };
 
 function statusOf({ running }: StackHead, operation: Operation | undefined): Status {
-  if (operation?.result) return operation.result.error ? 'failed' : 'succeeded';
+  if (operation?.result) return endingOf(operation.result);
+  if (running?.canceled) return 'canceling';
   return running ? activityOf(running) : 'waiting';
 }
 
 function resultView(operation: Operation | undefined, version: ApiVersion): ResultView {
   const result = operation?.result;
   return {
-    deletedResources: result?.deleted.map((id) => reference(id, version)) ?? [],
+    deletedResources:
+      result?.deleted.map((id) => ({ ...reference(id, version), softDelete: result.softDeleted?.[id] })) ?? [],
     detachedResources: result?.detached.map(({ id, reason }) => ({ ...reference(id, version), reason })) ?? [],
     failedResources: result?.failed.map(({ id, error }) => ({ ...reference(id, version), error })) ?? [],
     error: result?.error,
@@ -111,6 +123,7 @@ export function stackView(
       provisioningState: statusOf(head, operation),
       operationId: head.lastOperation,
       actionOnUnmanage: version === '2024-03-01' ? olderPolicy : definition.actionOnUnmanage,
+      deadline: definition.deadline,
       denySettings: { mode: 'none' },
       description: definition.description,
       deploymentScope: definition.deploymentScope,
@@ -119,6 +132,7 @@ export function stackView(
       parameters: definition.parameters,
       outputs,
       resources: resources
+        .filter(({ excluded }) => !excluded)
         .toSorted((a, b) => (a.id < b.id ? -1 : 1))
         .map((resource) => ({
           ...reference(resource.id, version),
@@ -140,6 +154,7 @@ export function operationView(head: StackHead, operation: Operation, version: Ap
     kind: operation.kind,
     status: statusOf(head, operation),
     startTime: timeOf(operation.startedAt),
+    deadline: !operation.result && head.running ? timeOf(head.running.deadline) : undefined,
     endTime: operation.result && timeOf(operation.result.endedAt),
     ...resultView(operation, version),
     ...(!operation.result && outageWarning(head)),

@@ -1,42 +1,25 @@
+import { groupBy } from '../model/group-by.js';
 import { caseless, type ResourceId } from '../model/resource-id.js';
-import { automation } from './providers/automation.js';
-import { compute } from './providers/compute.js';
-import { insights } from './providers/insights.js';
-import { keyVault } from './providers/key-vault.js';
-import { network } from './providers/network.js';
-import { resources } from './providers/resources.js';
-import { security } from './providers/security.js';
-import { serviceBus } from './providers/service-bus.js';
-import { sql } from './providers/sql.js';
-import { storage } from './providers/storage.js';
-import { web } from './providers/web.js';
-import type { Rule } from './rule.js';
+import type { Rule, RuleOf } from './rule.js';
 
-const rulesByType = new Map<string, Rule[]>();
-for (const rule of [
-  automation,
-  compute,
-  insights,
-  keyVault,
-  network,
-  resources,
-  security,
-  serviceBus,
-  sql,
-  storage,
-  web,
-].flat()) {
-  rulesByType.set(caseless(rule.type), [...(rulesByType.get(caseless(rule.type)) ?? []), rule]);
-}
+/** Looks rules up by resource. Those for its own type come before those for every type, and otherwise in the order given. */
+export class Catalog {
+  readonly #rules: Map<string, Rule[]>;
 
-export function ruleFor<Kind extends Rule['kind']>(
-  id: ResourceId,
-  kind: Kind,
-): Extract<Rule, { kind: Kind }> | undefined {
-  return rulesByType
-    .get(caseless(id.type))
-    ?.find(
-      (rule): rule is Extract<Rule, { kind: Kind }> =>
-        rule.kind === kind && caseless(rule.name ?? id.name) === caseless(id.name),
-    );
+  constructor(rules: Rule[]) {
+    this.#rules = groupBy(rules, ({ kind, type }) => `${kind} ${caseless(type)}`);
+  }
+
+  all<Kind extends Rule['kind']>(id: ResourceId, kind: Kind): RuleOf<Kind>[] {
+    return [caseless(id.type), '*']
+      .flatMap((type) => this.#rules.get(`${kind} ${type}`) ?? [])
+      .filter(
+        (rule): rule is RuleOf<Kind> =>
+          caseless(rule.name ?? id.name) === caseless(id.name) && (!rule.scope || rule.scope === id.parent?.kind),
+      );
+  }
+
+  first<Kind extends Rule['kind']>(id: ResourceId, kind: Kind): RuleOf<Kind> | undefined {
+    return this.all(id, kind)[0];
+  }
 }

@@ -1,5 +1,5 @@
 import type { JsonObject } from './json.js';
-import type { Operation, OperationResult } from './operation.js';
+import { endingOf, type Operation, type OperationResult } from './operation.js';
 
 /** CloudEvents 1.0. */
 export interface CloudEvent {
@@ -18,7 +18,7 @@ export function operationEnded(stack: string, operation: Operation, result: Oper
     specversion: '1.0',
     id: operation.id,
     source: '/ebb',
-    type: `ebb.stack.${operation.kind}.${result.error ? 'failed' : 'succeeded'}`,
+    type: `ebb.stack.${operation.kind}.${endingOf(result)}`,
     subject: stack,
     time: new Date(result.endedAt).toISOString(),
     datacontenttype: 'application/json',

@@ -1,7 +1,7 @@
 import type { Activity, OperationKind } from './operation.js';
 import type { Problem } from './problem.js';
-import type { Attempt, RemovalProgress } from './removal.js';
-import type { Dependencies, UnmanagePolicy } from './stack.js';
+import type { Attempt, Lesson, RemovalProgress } from './removal.js';
+import type { Dependencies, TemplateVersions, UnmanagePolicy } from './stack.js';
 
 /** The name of an immutable record. It starts with the id of the operation that wrote it. */
 export type RecordName = string;
@@ -18,6 +18,7 @@ export interface StackHead {
   deployment?: { id: string; correlationId?: string };
   /** The dependencies of each deployment that still has resources here, newest first. */
   dependencies: { operation: string; record: RecordName }[];
+  apiVersions?: TemplateVersions;
   lastOperation: string;
   running?: RunningOperation;
   unsettled: UnsettledCall[];
@@ -30,6 +31,10 @@ export interface RunningOperation {
   step: number;
   dueAt: number;
   deadline: number;
+  /** The request set the deadline, so it covers every phase. */
+  hasOwnDeadline?: boolean;
+  /** Set by the API, beside whichever worker has the step. */
+  canceled?: boolean;
   /** While this is in the future, a worker may be writing to ARM for this step. */
   intentExpiresAt?: number;
   /** Steps in a row that ARM did not answer, and its last error code. */
@@ -62,21 +67,33 @@ export interface DeploymentReading {
   /** The keys of the deployments that could not be read in full, and the first few causes. */
   lost: string[];
   gaps: Problem[];
+  /** After a cancel: until when writes that ARM still shows as running are waited for. */
+  drainUntil?: number;
 }
 
-export interface PlanPhase {
+/** The records of a survey: the resources to read, and then what each step found. */
+export interface SurveyRecords {
+  members: RecordName;
+  parts: RecordName[];
+}
+
+/** What a plan is made from, beside the inventory. It is kept, because ARM's answers can call for a new plan. */
+interface PlanSources {
+  /** Absent when the request deletes nothing. */
+  survey?: SurveyRecords;
+  lessons?: Lesson[];
+}
+
+export interface PlanPhase extends PlanSources {
   name: 'plan';
-  /** Resources that ARM itself said have no DELETE. */
-  withoutDelete: string[];
   /** When planning again: the work that the earlier plan had under way, by resource key. */
   resumed?: { attempts: Record<string, Attempt>; plan: RecordName; progress: RemovalProgress };
 }
 
-export interface WavePhase {
+export interface WavePhase extends PlanSources {
   name: 'wave';
   plan: RecordName;
   progress: RemovalProgress;
-  withoutDelete: string[];
 }
 
 export type Phase =
@@ -85,6 +102,7 @@ export type Phase =
   | { name: 'submit'; job: DeploymentJob; mayBeRunning: boolean }
   | { name: 'watch'; job: DeploymentJob; polls: number; missing: number; done: number }
   | { name: 'read'; job: DeploymentJob; reading: DeploymentReading; error?: Problem }
+  | { name: 'survey'; survey?: SurveyRecords }
   | PlanPhase
   | WavePhase;
 
@@ -108,6 +126,7 @@ export function activityOf({ kind, phase }: RunningOperation): Activity {
     case 'watch':
     case 'read':
       return 'deploying';
+    case 'survey':
     case 'plan':
     case 'wave':
       return kind === 'delete' ? 'deleting' : 'deletingResources';

@@ -5,15 +5,29 @@ export type OperationKind = 'deploy' | 'delete';
 /** Azure's names for the states of a stack that is at work. */
 export type Activity = 'waiting' | 'validating' | 'deploying' | 'deletingResources' | 'deleting';
 
+/** What became of the copy that Azure keeps of some deleted resources. */
+export interface SoftDeleteOutcome {
+  state: 'purged' | 'recoverable' | 'purgeProtected' | 'unknown';
+  /** When Azure will purge it, if known. */
+  until?: string;
+  message: string;
+}
+
 export interface OperationResult {
   endedAt: number;
+  canceled?: boolean;
   /** Absent on success. */
   error?: Problem;
   warnings: Problem[];
   deleted: string[];
+  /** By the ids in `deleted`. */
+  softDeleted?: Record<string, SoftDeleteOutcome>;
   detached: { id: string; reason: Problem }[];
   failed: { id: string; error: Problem }[];
 }
+
+export const endingOf = ({ error, canceled }: OperationResult): 'succeeded' | 'failed' | 'canceled' =>
+  canceled ? 'canceled' : error ? 'failed' : 'succeeded';
 
 export interface Operation {
   id: string;
@@ -25,9 +39,12 @@ export interface Operation {
 
 export type ResourceEvent = { id: string } & (
   | { event: 'started' }
+  /** A pre-step was accepted. */
+  | { event: 'prepared'; preStep: string }
   /** `with` names the parent whose DELETE took it. */
-  | { event: 'deleted'; with?: string }
-  | { event: 'requeued'; error: Problem }
+  | { event: 'deleted'; with?: string; softDelete?: SoftDeleteOutcome }
+  /** `blocker` is an existing resource that the error names. */
+  | { event: 'requeued'; error: Problem; blocker?: string }
   | { event: 'detached'; reason: Problem }
   | { event: 'failed'; error: Problem }
 );

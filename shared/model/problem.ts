@@ -14,6 +14,13 @@ export class ProblemError extends Error {
   }
 }
 
+const examplesMax = 5;
+
+/** A list for a message. */
+export const firstFew = (items: string[]): string =>
+  items.slice(0, examplesMax).join(', ') +
+  (items.length > examplesMax ? ` and ${items.length - examplesMax} more` : '');
+
 const problemCharactersMax = 12_000;
 
 /** Bounds a problem's size, so that it fits in a table row whatever ARM sent. */

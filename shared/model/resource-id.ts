@@ -70,6 +70,11 @@ export class ResourceId {
     return root.kind === 'subscription' ? root : undefined;
   }
 
+  /** The resource at the top of its children and extensions, or else itself. */
+  get root(): ResourceId {
+    return this.parent?.kind === 'resource' ? this.parent.root : this;
+  }
+
   get urlPath(): string {
     return this.text.split('/').map(encodeURIComponent).join('/');
   }
@@ -79,6 +84,11 @@ export class ResourceId {
     const { parent } = this;
     if (!parent || !caseless(this.type).startsWith(caseless(`${parent.type}/`))) return false;
     return parent.key === other.key || parent.isChildOf(other);
+  }
+
+  /** This very resource, or anything inside it. */
+  isWithin(other: ResourceId): boolean {
+    return this.key === other.key || this.key.startsWith(`${other.key}/`);
   }
 
   hasType(type: string): boolean {

@@ -1,11 +1,13 @@
 import { randomUUID } from 'node:crypto';
+import { durationMs } from '../model/duration.js';
 import type { DeploymentJob, Phase, RunningOperation, StackHead } from '../model/head.js';
 import type { OperationKind } from '../model/operation.js';
 import { ProblemError } from '../model/problem.js';
 import { caseless, ResourceId } from '../model/resource-id.js';
 import { type DeploymentInput, deploymentType, type StackDefinition, type UnmanagePolicy } from '../model/stack.js';
 import { enqueueStep } from './enqueue.js';
-import { type StackVersion, SupersededError } from './ports/store.js';
+import type { StackVersion } from './ports/store.js';
+import { retryRaces } from './races.js';
 import { storeInput } from './sealed-input.js';
 import type { Services } from './services.js';
 
@@ -15,6 +17,7 @@ export interface Accepted {
   created: boolean;
 }
 
+/** After losing a race, the next try reads the winner's head, and usually ends by naming its operation. */
 const racesMax = 5;
 
 export async function acceptDeployment(
@@ -26,7 +29,7 @@ export async function acceptDeployment(
   const { records, stacks, clock } = services;
   const operation = randomUUID();
   let job: DeploymentJob | undefined;
-  return retryRaces(async () => {
+  return retryRaces(racesMax, async () => {
     const current = requireIdle(await stacks.read(stack));
     // Until ARM has taken a deployment, a wrong location can still be corrected.
     if (current?.head.deployment && !current.head.deleted) {
@@ -54,23 +57,33 @@ export async function acceptDeployment(
       : current.head;
     const phase: Phase = head.unsettled.length > 0 ? { name: 'settle', job } : { name: 'validate', job };
     const start = { id: operation, kind: 'deploy', policy: definition.actionOnUnmanage, phase } as const;
-    return { head: await begin(services, current, head, start), operation, created };
+    return { head: await begin(services, current, head, start, definition.deadline), operation, created };
   });
+}
+
+export interface DeleteRequest {
+  /** What has no DELETE follows the stack's own setting, unless this says otherwise. */
+  policy: Omit<UnmanagePolicy, 'resourcesWithoutDeleteSupport'> & Partial<UnmanagePolicy>;
+  deadline?: string;
 }
 
 /** Gives nothing when there is no such stack. */
 export async function acceptDelete(
   services: Services,
   stack: ResourceId,
-  policy: UnmanagePolicy,
+  request: DeleteRequest,
 ): Promise<Accepted | undefined> {
   const operation = randomUUID();
-  return retryRaces(async () => {
+  return retryRaces(racesMax, async () => {
     const current = requireIdle(await services.stacks.read(stack));
     if (!current || current.head.deleted) return undefined;
+    const { actionOnUnmanage } = await services.records.get<StackDefinition>(stack, current.head.definition);
+    const { resourcesWithoutDeleteSupport = actionOnUnmanage.resourcesWithoutDeleteSupport } = request.policy;
+    const policy = { ...request.policy, resourcesWithoutDeleteSupport };
     await watchOver(services, stack, operation);
-    const phase: Phase = current.head.unsettled.length > 0 ? { name: 'settle' } : { name: 'plan', withoutDelete: [] };
-    const head = await begin(services, current, current.head, { id: operation, kind: 'delete', policy, phase });
+    const phase: Phase = { name: current.head.unsettled.length > 0 ? 'settle' : 'survey' };
+    const start = { id: operation, kind: 'delete', policy, phase } as const;
+    const head = await begin(services, current, current.head, start, request.deadline);
     return { head, operation, created: false };
   });
 }
@@ -80,11 +93,20 @@ async function begin(
   from: StackVersion | undefined,
   base: StackHead,
   start: { id: string; kind: OperationKind; policy: UnmanagePolicy; phase: Phase },
+  deadline: string | undefined,
 ): Promise<StackHead> {
   const { clock, timing, stacks, log } = services;
   const now = clock.now();
-  const allowedMs = start.kind === 'deploy' ? timing.deploymentDeadlineMs : timing.removalDeadlineMs;
-  const running: RunningOperation = { ...start, step: 1, dueAt: now, deadline: now + allowedMs, warnings: [] };
+  const ownMs = deadline === undefined ? undefined : durationMs(deadline);
+  const allowedMs = ownMs ?? (start.kind === 'deploy' ? timing.deploymentDeadlineMs : timing.removalDeadlineMs);
+  const running: RunningOperation = {
+    ...start,
+    step: 1,
+    dueAt: now,
+    deadline: now + allowedMs,
+    hasOwnDeadline: ownMs !== undefined,
+    warnings: [],
+  };
   const head: StackHead = { ...base, modifiedAt: now, lastOperation: start.id, running };
   await stacks.commit(from, head, { operation: { id: start.id, kind: start.kind, startedAt: now } });
 
@@ -129,15 +151,4 @@ function requireSameLocation({ location }: StackDefinition, requested: StackDefi
     target: 'location',
     nextStep: `Send the request with location ${location}.`,
   });
-}
-
-/** After losing a race, the next try reads the winner's head, and usually ends by naming its operation. */
-async function retryRaces<Result>(attempt: () => Promise<Result>): Promise<Result> {
-  for (let races = 1; ; races++) {
-    try {
-      return await attempt();
-    } catch (error) {
-      if (!(error instanceof SupersededError) || races === racesMax) throw error;
-    }
-  }
 }

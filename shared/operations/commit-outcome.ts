@@ -50,12 +50,21 @@ export async function commitOutcome(step: Step, from: StackVersion, outcome: Out
     step.stacks.readTrace(stack, running.id, 0),
   ]);
   const events = [...trace, entry].flatMap(({ resources }) => resources);
-  const result = summarise(events, now, outcome.error, warnings);
+  // A cancel that came too late to stop anything leaves the success as it is.
+  const result = {
+    ...summarise(events, now, outcome.error, warnings),
+    canceled: running.canceled && outcome.error !== undefined,
+  };
   const operation: Operation = { id: running.id, kind: running.kind, startedAt: started?.startedAt ?? now, result };
   const deleted = running.kind === 'delete' && !outcome.error;
   await step.stacks.commit(
     from,
-    { ...head, running: undefined, deleted, ...(deleted && { dependencies: [], outputs: undefined }) },
+    {
+      ...head,
+      running: undefined,
+      deleted,
+      ...(deleted && { dependencies: [], outputs: undefined, apiVersions: undefined }),
+    },
     { ...rows, operation, outbox: operationEnded(head.id, operation, result) },
   );
   step.log('info', 'Operation ended', { ...fields, outcome: result.error?.code ?? 'succeeded' });
@@ -74,6 +83,9 @@ function summarise(
     error: error && abridged(error),
     warnings,
     deleted: events.flatMap(({ event, id }) => (event === 'deleted' ? [id] : [])),
+    softDeleted: Object.fromEntries(
+      events.flatMap((each) => (each.event === 'deleted' && each.softDelete ? [[each.id, each.softDelete]] : [])),
+    ),
     detached: events.flatMap((each) => (each.event === 'detached' ? [{ id: each.id, reason: each.reason }] : [])),
     failed: events.flatMap((each) => (each.event === 'failed' ? [{ id: each.id, error: each.error }] : [])),
   };

@@ -1,8 +1,8 @@
 import type { DeploymentReading, StackHead } from '../model/head.js';
 import { caseless, ResourceId } from '../model/resource-id.js';
-import { deploymentType } from '../model/stack.js';
+import { deploymentType, type StackDefinition } from '../model/stack.js';
 import { levelDependencies, lostModuleDependencies } from '../planning/dependencies.js';
-import { inventoryChanges } from '../planning/inventory.js';
+import { inventoryChanges, isExcluded } from '../planning/inventory.js';
 import { answerOf, isPassing, mayExist } from './arm-errors.js';
 import { inParallel } from './parallel.js';
 import { ArmError, type DeploymentOperation, type DeploymentRecord } from './ports/arm.js';
@@ -11,8 +11,18 @@ import type { Findings } from './step.js';
 
 export type ReadingProgress = { reading: DeploymentReading } & ({ done: true } | { done: false; at: number });
 
-export function startReading(deploymentId: string, root: DeploymentRecord): DeploymentReading {
+/** A refusal is no reason to stop following it: most likely it has just ended. */
+export async function stopDeployment({ arm }: Services, id: ResourceId): Promise<void> {
+  await answerOf(arm.cancelDeployment(id));
+}
+
+export function startReading(
+  { clock, timing }: Services,
+  deploymentId: string,
+  root: DeploymentRecord,
+): DeploymentReading {
   return {
+    drainUntil: root.isCanceled ? clock.now() + timing.drainMs : undefined,
     correlationId: root.correlationId,
     unread: [deploymentId],
     modules: [],
@@ -62,7 +72,8 @@ export async function continueReading(services: Services, from: DeploymentReadin
 }
 
 /** Returns false while the deployment is still running. */
-async function readDeployment({ arm }: Services, reading: DeploymentReading, id: ResourceId): Promise<boolean> {
+async function readDeployment(services: Services, reading: DeploymentReading, id: ResourceId): Promise<boolean> {
+  const { arm, clock } = services;
   const skip = (cause: string): true => {
     addGap(reading, id, cause);
     return true;
@@ -75,7 +86,13 @@ async function readDeployment({ arm }: Services, reading: DeploymentReading, id:
     if (!record.correlationId || caseless(record.correlationId) !== caseless(reading.correlationId ?? '')) {
       return skip('another deployment has replaced its record');
     }
-    if (record.state === 'running') return false;
+    // A cancel may not reach nested deployments, and it does not call back the writes that are under way.
+    if (record.state === 'running' && reading.drainUntil !== undefined) await stopDeployment(services, id);
+    const isWriting = operations.some(
+      ({ action, state, target = '' }) =>
+        action === 'create' && state === 'running' && !ResourceId.tryParse(target)?.hasType(deploymentType),
+    );
+    if (record.state === 'running' || (isWriting && clock.now() < (reading.drainUntil ?? 0))) return false;
     absorb(reading, id, record, operations);
     return true;
   } catch (error) {
@@ -100,7 +117,10 @@ function absorb(
       reading.read.push(resource.key);
     } else if (action === 'create' && !resource.hasType(deploymentType)) {
       resources.push(resource.text);
-      (state === 'succeeded' ? reading.written : reading.unchecked).push(resource.text);
+      // A write that is still under way may yet land, so it is listed without a check.
+      ({ succeeded: reading.written, running: reading.attempted, failed: reading.unchecked })[state].push(
+        resource.text,
+      );
     } else if (action === 'create') {
       modules.push(resource.text);
       if (reading.modules.includes(resource.key)) {
@@ -131,7 +151,7 @@ function addGap(reading: DeploymentReading, deployment: ResourceId, cause: strin
 
 /** Turns a finished reading into changes to the inventory. See `inventoryChanges` for `whole`. */
 export async function adoptReading(
-  { stacks, records }: Services,
+  { stacks, records, catalog }: Services,
   head: StackHead,
   operation: string,
   reading: DeploymentReading,
@@ -139,7 +159,10 @@ export async function adoptReading(
 ): Promise<Findings> {
   const stack = ResourceId.parse(head.id);
   const before = await stacks.readResources(stack);
-  const putResources = inventoryChanges(before, reading, operation, whole);
+  const { actionOnUnmanage } = await records.get<StackDefinition>(stack, head.definition);
+  const putResources = inventoryChanges(before, reading, operation, whole).map((row) =>
+    isExcluded(catalog, actionOnUnmanage, row.id) ? { ...row, excluded: true } : row,
+  );
   const after = new Map([...before, ...putResources].map((resource) => [caseless(resource.id), resource]));
   const inUse = new Set([...after.values()].map(({ declaredBy }) => declaredBy));
   const placed = new Set([...reading.written, ...reading.attempted].map(caseless));

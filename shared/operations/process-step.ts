@@ -4,12 +4,14 @@ import { ProblemError } from '../model/problem.js';
 import { ResourceId } from '../model/resource-id.js';
 import { abandon } from './abandon.js';
 import { isPassing } from './arm-errors.js';
+import { canceled } from './cancel.js';
 import { commitOutcome } from './commit-outcome.js';
 import { enqueueStep } from './enqueue.js';
 import { plan } from './phases/plan.js';
 import { read } from './phases/read.js';
 import { settle } from './phases/settle.js';
 import { submit } from './phases/submit.js';
+import { survey } from './phases/survey.js';
 import { validate } from './phases/validate.js';
 import { watch } from './phases/watch.js';
 import { wave } from './phases/wave.js';
@@ -17,9 +19,9 @@ import { ArmError } from './ports/arm.js';
 import { type StackVersion, SupersededError } from './ports/store.js';
 import { Redactor } from './redaction.js';
 import { openInput } from './sealed-input.js';
-import type { Services } from './services.js';
+import { type Services, servicesFor } from './services.js';
 import type { Outcome, Step } from './step.js';
-import { delayAfter } from './timing.js';
+import { retryAt } from './timing.js';
 
 /** About ten minutes. */
 const validationTriesMax = 13;
@@ -62,7 +64,7 @@ async function runStep(
 ): Promise<void> {
   let current = from;
   const step: Step = {
-    ...services,
+    ...servicesFor(services, from.head),
     stack: ResourceId.parse(from.head.id),
     head: from.head,
     running,
@@ -75,7 +77,7 @@ async function runStep(
   };
   try {
     const outcome = await work(step);
-    await commitOutcome(step, current, outcome);
+    await commitOutcome(step, current, outcome).catch((error: unknown) => commitAfterCancel(step, outcome, error));
   } catch (error) {
     if (!(error instanceof SupersededError)) throw error;
     services.log('info', 'Another worker took this step', {
@@ -86,8 +88,28 @@ async function runStep(
   }
 }
 
+/** A cancel moves the head under a worker that is sending. Its answers are too valuable to drop, so it commits on top. */
+async function commitAfterCancel(step: Step, outcome: Outcome, error: unknown): Promise<void> {
+  const { id, step: number, intentExpiresAt, canceled: knewOfCancel } = step.running;
+  if (!(error instanceof SupersededError) || intentExpiresAt === undefined || knewOfCancel) throw error;
+  const latest = await step.stacks.read(step.stack);
+  const now = latest?.head.running;
+  if (!latest || !now?.canceled || now.id !== id || now.step !== number || now.intentExpiresAt !== intentExpiresAt)
+    throw error;
+  await commitOutcome(
+    { ...step, running: { ...step.running, canceled: true } },
+    latest,
+    outcome.next ? { ...outcome, at: undefined } : outcome,
+  );
+}
+
+/** In these phases ARM is doing nothing for the operation, so a cancel ends it at once. */
+const hasNothingInFlight = (phase: Phase): boolean =>
+  ['settle', 'validate', 'survey'].includes(phase.name) || (phase.name === 'plan' && !phase.resumed);
+
 async function advance(step: Step): Promise<Outcome> {
-  const { running, clock, timing } = step;
+  const { running, clock } = step;
+  if (running.canceled && hasNothingInFlight(running.phase)) return { error: canceled };
   if (clock.now() >= running.deadline) {
     const cause = running.outage ? ` ARM's last answer was ${running.outage.code}.` : '';
     return abandon(step, {
@@ -105,8 +127,7 @@ async function advance(step: Step): Promise<Outcome> {
     // Before anything is written, giving up is free, and unlocks the stack.
     if (isPassing(error) && (running.phase.name !== 'validate' || outage.steps < validationTriesMax)) {
       step.log('warn', 'ARM did not answer a step', { stack: step.head.id, operation: running.id, ...outage });
-      const at = clock.now() + (error.retryAfterMs ?? delayAfter(outage.steps - 1, timing.retry));
-      return { next: step.running.phase, at, outage };
+      return { next: step.running.phase, at: retryAt(step, outage.steps - 1, error.retryAfterMs), outage };
     }
     const job = jobOf(running.phase);
     return abandon(
@@ -129,6 +150,8 @@ function runPhase(step: Step): Promise<Outcome> {
       return watch(step, phase);
     case 'read':
       return read(step, phase);
+    case 'survey':
+      return survey(step, phase);
     case 'plan':
       return plan(step, phase);
     case 'wave':

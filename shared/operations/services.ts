@@ -1,3 +1,5 @@
+import type { Catalog } from '../catalog/catalog.js';
+import type { StackHead } from '../model/head.js';
 import type { Arm } from './ports/arm.js';
 import type { Clock } from './ports/clock.js';
 import type { DueIndex } from './ports/due.js';
@@ -18,6 +20,14 @@ export interface Services {
   queue: WorkQueue;
   sealer: Sealer;
   clock: Clock;
+  /** From 0 up to 1, for jitter. */
+  random(): number;
   timing: Timing;
+  catalog: Catalog;
   log: Log;
 }
+
+export const servicesFor = (services: Services, head: StackHead): Services => ({
+  ...services,
+  arm: services.arm.withVersions(head.apiVersions ?? {}),
+});

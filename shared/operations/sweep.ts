@@ -3,7 +3,7 @@ import { enqueueStep, stepDueAt } from './enqueue.js';
 import { publishOutbox } from './outbox.js';
 import type { DueEntry } from './ports/due.js';
 import { SupersededError } from './ports/store.js';
-import type { Services } from './services.js';
+import { type Services, servicesFor } from './services.js';
 import { tidyRecords } from './tidy.js';
 import { settleCalls } from './unsettled.js';
 
@@ -56,7 +56,7 @@ async function attendTo(services: Services, entry: DueEntry): Promise<number | u
 
   await publishOutbox(services, stack);
   if (unsettled.length > 0) {
-    const settled = await settleCalls(services, current.head);
+    const settled = await settleCalls(servicesFor(services, current.head), current.head);
     const { head } = await stacks.commit(current, { ...current.head, ...settled.head }, settled.rows);
     if (head.unsettled.length > 0) return now + timing.deletePoll.firstMs;
   }

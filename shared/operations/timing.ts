@@ -1,3 +1,5 @@
+import type { Clock } from './ports/clock.js';
+
 export interface Backoff {
   firstMs: number;
   maxMs: number;
@@ -18,6 +20,8 @@ export interface Timing {
   acceptMs: number;
   deploymentDeadlineMs: number;
   removalDeadlineMs: number;
+  /** How long a canceled deployment's last writes are waited for. */
+  drainMs: number;
   /** How long the sweep follows a call that outlived its operation. */
   settleMs: number;
 }
@@ -43,8 +47,24 @@ export function timingAt(speed: number): Timing {
     acceptMs: 10 * minute,
     deploymentDeadlineMs: scaled(12 * hour, 5 * minute),
     removalDeadlineMs: scaled(2 * hour, 30 * second),
+    drainMs: scaled(10 * minute, 10 * second),
     settleMs: scaled(24 * hour, 5 * minute),
   };
 }
 
 export const delayAfter = (tries: number, { firstMs, maxMs }: Backoff): number => Math.min(maxMs, firstMs * 2 ** tries);
+
+const jitter = 0.25;
+
+/**
+ * When to try again: after ARM's `Retry-After` or a growing wait, plus up to a quarter more so that stacks fall out of step.
+ * Times are rounded up to the pace of ARM's buckets, so that one message serves many retries.
+ */
+export function retryAt(
+  { clock, timing, random }: { clock: Clock; timing: Timing; random(): number },
+  tries: number,
+  retryAfterMs?: number,
+): number {
+  const waitMs = (retryAfterMs ?? delayAfter(Math.max(0, tries), timing.retry)) * (1 + jitter * random());
+  return Math.ceil((clock.now() + waitMs) / timing.refillMs) * timing.refillMs;
+}

@@ -58,7 +58,7 @@ async function settleDeployment(
       await arm.cancelDeployment(id);
       return { call };
     }
-    reading = startReading(call.deploymentId, record);
+    reading = startReading(services, call.deploymentId, record);
   }
   const progress = await continueReading(services, reading);
   if (!progress.done) return { call: { ...call, reading: progress.reading } };

@@ -1,57 +1,137 @@
-import { ruleFor } from '../catalog/catalog.js';
+import { adviceFor } from '../catalog/advice.js';
+import type { Catalog } from '../catalog/catalog.js';
 import type { Problem } from '../model/problem.js';
-import { ResourceId } from '../model/resource-id.js';
-import type { ManagedResource, UnmanagePolicy } from '../model/stack.js';
+import type { Lesson } from '../model/removal.js';
+import { caseless, ResourceId } from '../model/resource-id.js';
+import type { ManagedResource, Ownership, UnmanagePolicy } from '../model/stack.js';
+import { byProductKept } from './rules/by-product.js';
 import { communal } from './rules/communal.js';
 import { notAskedToDelete } from './rules/not-asked-to-delete.js';
-import { notOwned } from './rules/not-owned.js';
+import { ownershipDoubt } from './rules/not-owned.js';
+
+export interface FateSources {
+  catalog: Catalog;
+  leaving: ManagedResource[];
+  /** Still declared by the template. */
+  staying: ManagedResource[];
+  policy: UnmanagePolicy;
+  lessons: Lesson[];
+}
 
 /** What the rules say of each resource that leaves a stack, before holds are counted. */
 export interface Fates {
   doomed: Map<string, ResourceId>;
   /** The doomed that get no DELETE, each with the resource whose DELETE will take it. */
   carriers: Map<string, ResourceId>;
-  kept: { id: ResourceId; reason: Problem; requested: boolean }[];
+  /** The doomed that may go only if another does: those with a carrier, and by-products that block their parent. */
+  tiedTo: Map<string, ResourceId>;
+  /** The doomed by-products that go after their maker. */
+  madeBy: Map<string, ResourceId>;
+  kept: { id: ResourceId; ownership: Ownership; reason: Problem; requested: boolean }[];
   /** Without a DELETE, and without a parent to go with. */
   stranded: { id: ResourceId; reason: Problem }[];
 }
 
-/** `withoutDelete` holds the keys of resources that ARM has said cannot be deleted alone. */
-export function decideFates(leaving: ManagedResource[], policy: UnmanagePolicy, withoutDelete: string[]): Fates {
-  const fates: Fates = { doomed: new Map(), carriers: new Map(), kept: [], stranded: [] };
-  const learnt = new Set(withoutDelete);
-  const getsDelete = ({ key }: ResourceId): boolean => fates.doomed.has(key) && !fates.carriers.has(key);
-  const parentsFirst = leaving
+type Fate = { carrier: ResourceId } | { kept: Problem } | { stranded: Problem } | 'deleted';
+
+export function decideFates(sources: FateSources): Fates {
+  const { leaving, staying, policy } = sources;
+  const fates: Fates = {
+    doomed: new Map(),
+    carriers: new Map(),
+    tiedTo: new Map(),
+    madeBy: new Map(),
+    kept: [],
+    stranded: [],
+  };
+  const listed = new Set([...leaving, ...staying].map(({ id }) => caseless(id)));
+  const isByProduct = ({ ownership }: ManagedResource): number => Number(ownership === 'byProduct');
+  // A fate depends on that of the parent, or of the maker.
+  const inOrder = leaving
     .map((resource) => ({ resource, id: ResourceId.parse(resource.id) }))
-    .sort((a, b) => (a.id.key < b.id.key ? -1 : 1));
+    .sort((a, b) => isByProduct(a.resource) - isByProduct(b.resource) || (a.id.key < b.id.key ? -1 : 1));
 
-  for (const { id, resource } of parentsFirst) {
-    const requested = notAskedToDelete(id, resource, policy);
-    const doubt = notOwned(id, resource, policy);
-    const reliance = communal(id, resource, policy);
-    const noDelete = ruleFor(id, 'noDelete')?.reason ?? (learnt.has(id.key) ? 'ARM refused the method.' : undefined);
-    // A group goes only when it is empty, so it carries nothing that it contains.
-    const above = id.ancestors.find((each) => each.kind === 'resource' && getsDelete(each));
+  for (const { id, resource } of inOrder) {
+    const { ownership } = resource;
+    const requested = notAskedToDelete(id, policy);
+    const maker = resource.madeBy === undefined ? undefined : ResourceId.parse(resource.madeBy);
+    let fate: Fate;
+    if (requested) fate = { kept: requested };
+    else if (maker) fate = fateOfByProduct(policy, fates, id, maker, listed.has(maker.key));
+    else fate = fateOf(sources, fates, id, ownership);
 
-    let carrier: ResourceId | undefined;
-    if (requested || resource.ownership === 'referenced') carrier = undefined;
-    // An unproven child is no different from one made by hand inside an owned resource. An extension can outlive it.
-    else if (doubt) carrier = above && id.isChildOf(above) ? above : undefined;
-    else if (reliance) carrier = id.parent && getsDelete(id.parent) ? id.parent : undefined;
-    else if (noDelete) carrier = above;
-
-    const reason = requested ?? doubt ?? reliance;
-    if (carrier) {
+    if (fate === 'deleted' || 'carrier' in fate) {
       fates.doomed.set(id.key, id);
-      fates.carriers.set(id.key, carrier);
-    } else if (reason) {
-      fates.kept.push({ id, reason, requested: requested !== undefined });
-    } else if (noDelete) {
-      const message = `Azure has no DELETE for ${id.type}. ${noDelete}`;
-      fates.stranded.push({ id, reason: { code: 'DeleteNotSupported', message } });
+      if (maker) (id.isChildOf(maker) ? fates.tiedTo : fates.madeBy).set(id.key, maker);
+      if (fate !== 'deleted') for (const map of [fates.carriers, fates.tiedTo]) map.set(id.key, fate.carrier);
+    } else if ('kept' in fate) {
+      fates.kept.push({ id, ownership, reason: fate.kept, requested: requested !== undefined });
     } else {
-      fates.doomed.set(id.key, id);
+      fates.stranded.push({ id, reason: fate.stranded });
     }
   }
   return fates;
+}
+
+const getsDelete = (fates: Fates, id: ResourceId | undefined): id is ResourceId =>
+  id !== undefined && fates.doomed.has(id.key) && !fates.carriers.has(id.key);
+
+/** The ancestor whose DELETE would take this child. */
+export function cascadingAncestor(
+  catalog: Catalog,
+  id: ResourceId,
+  isDeleted: (id: ResourceId) => boolean,
+): ResourceId | undefined {
+  for (const above of id.ancestors) {
+    if (above.kind !== 'resource' || !id.isChildOf(above) || catalog.first(above, 'noCascade')) return undefined;
+    if (isDeleted(above)) return above;
+  }
+  return undefined;
+}
+
+function fateOf({ catalog, lessons }: FateSources, fates: Fates, id: ResourceId, ownership: Ownership): Fate {
+  const hasLearnt = (kind: Lesson['kind']): boolean =>
+    lessons.some((each) => each.kind === kind && each.key === id.key);
+  const parent = cascadingAncestor(catalog, id, (above) => getsDelete(fates, above));
+
+  const doubt = ownershipDoubt(ownership);
+  // An unproven child is no different from one made by hand inside an owned resource. An extension can outlive it.
+  if (doubt) return ownership === 'unproven' && parent ? { carrier: parent } : { kept: doubt };
+  const reliance = communal(catalog, id);
+  if (reliance) return getsDelete(fates, id.parent) ? { carrier: id.parent } : { kept: reliance };
+  if (parent && hasLearnt('goesWithParent')) return { carrier: parent };
+
+  const rule = catalog.first(id, 'noDelete');
+  if (!rule && !hasLearnt('noDelete')) return 'deleted';
+  // A group is emptied before its DELETE, so it carries nothing of a resource that is not going itself.
+  const carrier = id.ancestors.find(
+    (above) =>
+      getsDelete(fates, above) &&
+      (above.kind === 'resource' || id.root.key === id.key || fates.doomed.has(id.root.key)),
+  );
+  if (carrier) return { carrier };
+  const message = `Azure has no DELETE for ${id.type}. ${rule?.reason ?? 'ARM refused the method.'}`;
+  return {
+    stranded: {
+      code: 'DeleteNotSupported',
+      message,
+      ...(rule?.nextStep && { nextStep: adviceFor(id, rule.nextStep) }),
+    },
+  };
+}
+
+function fateOfByProduct(
+  policy: UnmanagePolicy,
+  fates: Fates,
+  id: ResourceId,
+  maker: ResourceId,
+  isMakerListed: boolean,
+): Fate {
+  const blocksMaker = id.isChildOf(maker);
+  // A maker that is no longer listed was deleted by an earlier operation, which then failed.
+  if (fates.doomed.has(maker.key) || !(blocksMaker || isMakerListed)) {
+    if (policy.byProducts === 'delete') return 'deleted';
+    if (id.parent?.kind === 'resourceGroup' && getsDelete(fates, id.parent)) return { carrier: id.parent };
+  }
+  return { kept: byProductKept(maker.text) };
 }

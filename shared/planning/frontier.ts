@@ -3,19 +3,21 @@ import type { Attempt, PlanNode, RemovalPlan, RemovalProgress } from '../model/r
 import { reach } from './graph.js';
 import { heldBy } from './rules/held.js';
 
-export interface Task {
+export interface Task extends Omit<PlanNode, 'id'> {
   node: number;
   id: string;
-  carries: string[];
   attempt: Attempt;
 }
+
+/** Whether ARM has accepted a call for it, whose end is yet to be seen. */
+export const isInFlight = ({ state }: Attempt): boolean => state !== 'queued' && state !== 'parked';
 
 /** Tracks which DELETEs of a plan may go ahead. It works on its own copy of the progress. */
 export class Frontier {
   readonly progress: RemovalProgress;
 
   constructor(
-    private readonly plan: RemovalPlan,
+    readonly plan: RemovalPlan,
     progress: RemovalProgress,
   ) {
     this.progress = structuredClone(progress);
@@ -40,16 +42,17 @@ export class Frontier {
   get tasks(): Task[] {
     return Object.entries(this.progress.attempts)
       .map(([number, attempt]) => {
-        const { id = '', carries } = this.#node(Number(number));
-        return { node: Number(number), id, carries, attempt };
+        const { id = '', ...rest } = this.#node(Number(number));
+        return { ...rest, node: Number(number), id, attempt };
       })
-      .sort((a, b) => this.#node(b.node).chain - this.#node(a.node).chain || a.node - b.node);
+      .sort((a, b) => b.chain - a.chain || a.node - b.node);
   }
 
   /** The DELETEs that ARM may be working on. */
   get unanswered(): { id: string; carries: string[]; poll?: string }[] {
     const sent = this.tasks.flatMap(({ id, carries, attempt }) => {
-      if (attempt.state === 'parked' || (attempt.state === 'queued' && !attempt.mayBeRunning)) return [];
+      const isAccepted = attempt.state === 'running' || attempt.state === 'confirming';
+      if (attempt.state === 'purging' || !(isAccepted || attempt.mayBeRunning)) return [];
       return [{ id, carries, poll: attempt.state === 'running' ? attempt.poll : undefined }];
     });
     return [...new Map([...this.progress.intended, ...sent].map((call) => [call.id, call])).values()];
@@ -71,18 +74,21 @@ export class Frontier {
     this.#open(this.#release(node));
   }
 
-  /** Once nothing else is left to do, gives another try to refused DELETEs that other deletes may have freed. */
-  reviveParked(): void {
-    if (this.nextDueAt !== undefined) return;
-    for (const { node, attempt } of this.tasks) {
-      if (attempt.state === 'parked' && attempt.deletedThen < this.progress.deleted) {
-        this.update(node, { state: 'queued', tries: attempt.tries, dueAt: 0, error: attempt.error });
-      }
+  /** Gives another try to refused DELETEs that other deletes may have freed: after their wait, or at once if all else is done. */
+  retryRefused(): void {
+    const { tasks } = this;
+    const refused = tasks.filter(
+      ({ attempt }) => attempt.state === 'parked' || (attempt.state === 'queued' && attempt.mayHurry),
+    );
+    for (const { node, attempt } of refused) {
+      if ((attempt.deletedThen ?? 0) === this.progress.deleted) continue;
+      const dueAt = refused.length === tasks.length ? 0 : attempt.dueAt;
+      this.update(node, { ...attempt, state: 'queued', mayHurry: true, dueAt });
     }
   }
 
   /** Everything not deleted if the work ends now. A cause is given once; what waited on it is held by it. */
-  leftovers(causeOf: (attempt: Attempt) => Problem): RemovalPlan['held'] {
+  leftovers(causeOf: (task: Task) => Problem): RemovalPlan['held'] {
     const tasks = new Map(this.tasks.map((task) => [task.node, task]));
     const left = [...reach(tasks.keys(), (node) => this.#node(node).needs)].flatMap(([node, origin]) => {
       const { id, carries } = this.#node(node);
@@ -90,7 +96,7 @@ export class Frontier {
       if (!id || !holder) return [];
       const held = heldBy(holder.id);
       return [
-        { id, error: node === origin ? causeOf(holder.attempt) : held },
+        { id, error: node === origin ? causeOf(holder) : held },
         ...carries.map((child) => ({ id: child, error: held })),
       ];
     });

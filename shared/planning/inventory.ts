@@ -1,6 +1,7 @@
+import type { Catalog } from '../catalog/catalog.js';
 import type { DeploymentReading } from '../model/head.js';
 import { caseless, ResourceId } from '../model/resource-id.js';
-import type { ManagedResource, Ownership } from '../model/stack.js';
+import type { ManagedResource, Ownership, UnmanagePolicy } from '../model/stack.js';
 
 /**
  * The rows that a deployment adds or changes. It never removes one: that is the planner's decision.
@@ -40,3 +41,6 @@ export function inventoryChanges(
   }
   return [...changed.values()];
 }
+
+export const isExcluded = (catalog: Catalog, policy: UnmanagePolicy, id: string): boolean =>
+  policy.resourcesWithoutDeleteSupport === 'exclude' && catalog.first(ResourceId.parse(id), 'noDelete') !== undefined;

@@ -1,25 +1,19 @@
-import { ruleFor } from '../catalog/catalog.js';
+import { groupBy } from '../model/group-by.js';
 import type { Problem } from '../model/problem.js';
 import type { PlanNode, RemovalPlan } from '../model/removal.js';
-import { ResourceId } from '../model/resource-id.js';
-import type { Dependencies, ManagedResource, UnmanagePolicy } from '../model/stack.js';
-import { breakCycles } from './cycles.js';
-import { inGeneration } from './dependencies.js';
-import { decideFates } from './fates.js';
+import { caseless, ResourceId } from '../model/resource-id.js';
+import type { SoftDeleteFacts } from '../model/stack.js';
+import { factsOf } from './catalog-edges.js';
+import { breakCycles, cycleWarnings } from './cycles.js';
+import { blockerEdges, buildDeleteGraph, type GraphSources } from './delete-graph.js';
+import { cascadingAncestor, decideFates, type FateSources, type Fates } from './fates.js';
 import { foldIntoParent } from './fold.js';
-import { Graph, reach, topologicalOrder } from './graph.js';
-import { heldBy } from './rules/held.js';
+import { type Graph, reach, topologicalOrder } from './graph.js';
+import { findHolds } from './holds.js';
+import { isExcluded } from './inventory.js';
+import { strength } from './strength.js';
 
-export interface RemovalInput {
-  leaving: ManagedResource[];
-  /** Still declared by the template. */
-  staying: ManagedResource[];
-  /** Newest deployment first. */
-  dependencies: Dependencies[];
-  policy: UnmanagePolicy;
-  /** Keys of resources that ARM has said cannot be deleted alone. */
-  withoutDelete: string[];
-}
+export type RemovalInput = FateSources & GraphSources;
 
 export interface RemovalDecision {
   plan: RemovalPlan;
@@ -29,90 +23,67 @@ export interface RemovalDecision {
 
 type Ids = Map<string, ResourceId>;
 
-/** Containment outranks the template, whose strength is 0 for the newest deployment and falls with age. */
-const containmentStrength = 1;
-
 /** Decides what is deleted, detached and held, and in which order. Equal input gives equal output. */
 export function planRemoval(input: RemovalInput): RemovalDecision {
-  const { doomed, carriers, kept, stranded } = decideFates(input.leaving, input.policy, input.withoutDelete);
-  const failing = input.policy.resourcesWithoutDeleteSupport === 'fail' ? stranded : [];
-  const nextStep = 'Run the operation again with resourcesWithoutDeleteSupport set to detach.';
-  const held: RemovalPlan['held'] = failing.map(({ id, reason }) => ({ id: id.text, error: { ...reason, nextStep } }));
-  const detached = (failing.length > 0 ? [] : stranded).map(({ id, reason }) => ({ id: id.text, reason }));
+  const { catalog, policy, survey } = input;
+  const fates = decideFates(input);
+  const excluded = new Set(
+    input.leaving.filter((row) => row.excluded || isExcluded(catalog, policy, row.id)).map(({ id }) => caseless(id)),
+  );
+  const fails = ({ id }: Fates['stranded'][number]): boolean =>
+    policy.resourcesWithoutDeleteSupport === 'fail' && !excluded.has(id.key);
+  const failing = fates.stranded.filter(fails);
+  const released = fates.stranded.filter((each) => !fails(each));
+  const kept = [...fates.kept, ...failing].map(({ id }) => id);
+  const standing = [...input.staying.map(({ id }) => ResourceId.parse(id)), ...released.map(({ id }) => id)];
 
-  const staying = input.staying.map(({ id }) => ResourceId.parse(id));
-  const remaining = [...kept, ...failing].map(({ id }) => id);
-  const graph = buildGraph(doomed, [...staying, ...remaining], input.dependencies);
-  const holders = findHolders(graph, doomed, carriers, staying, remaining);
-  const going: Ids = new Map(doomed);
-  for (const id of doomed.values()) {
-    const holder = holders.get(id.key);
-    if (!holder) continue;
-    held.push({ id: id.text, error: heldBy(holder.text) });
-    going.delete(id.key);
-  }
+  const built = buildDeleteGraph(input, fates, [...standing, ...kept]);
+  const holds = findHolds(built, survey, fates, { standing, kept });
+  const going: Ids = new Map([...fates.doomed].filter(([key]) => !holds.has(key)));
+  const nextStep = 'Run the operation again with resourcesWithoutDeleteSupport set to detach.';
+  const held = [
+    ...failing.map(({ id, reason }) => ({ id: id.text, error: { ...reason, nextStep } })),
+    ...[...fates.doomed.values()].flatMap(({ key, text }) => {
+      const hold = holds.get(key);
+      return hold ? [{ id: text, error: hold.error }] : [];
+    }),
+  ];
 
   // One that holds others stays listed: once forgotten, it would not hold them against the next operation.
-  const holding = new Set([...doomed.keys()].map((key) => holders.get(key)?.key));
-  for (const { id, reason, requested } of kept) {
-    if (requested || !holding.has(id.key)) detached.push({ id: id.text, reason });
-  }
+  const holding = new Set([...holds.values()].map(({ holder }) => holder));
+  const isHolding = (id: ResourceId): boolean => holding.has(id.key);
+  const detached = [
+    ...released.filter(({ id }) => !isHolding(id)),
+    ...fates.kept.filter(
+      ({ id, requested, ownership }) =>
+        requested || !(isHolding(id) || (ownership === 'byProduct' && holds.has(id.parent?.key ?? ''))),
+    ),
+  ].map(({ id, reason }) => ({ id: id.text, reason }));
 
-  const carried = foldChildren(graph, going, carriers);
-  const warnings = breakCycles(pruned(graph, going))
-    .slice(0, 1)
-    .map(
-      ([dependent, needed]): Problem => ({
-        code: 'DependencyCycle',
-        message: `The recorded dependencies form a cycle, so the weakest gave way, such as that of ${dependent} on ${needed}.`,
-      }),
-    );
-  return { plan: { nodes: numberNodes(graph, going, carried), held }, detached, warnings };
-}
-
-function buildGraph(doomed: Ids, others: ResourceId[], dependencies: Dependencies[]): Graph {
-  const graph = new Graph();
-  for (const id of [...doomed.values(), ...others]) {
-    graph.addNode(id.key);
-    for (const above of id.ancestors) if (doomed.has(above.key)) graph.addEdge(id.key, above.key, containmentStrength);
-  }
-  dependencies.forEach((edges, age) => {
-    for (const [dependent, needed] of edges)
-      graph.addEdge(inGeneration(dependent, age), inGeneration(needed, age), -age);
-  });
-  return graph;
-}
-
-/** For each node that must stay, the remaining resource that holds it. */
-function findHolders(graph: Graph, doomed: Ids, carriers: Ids, staying: ResourceId[], kept: ResourceId[]): Ids {
-  const starts = new Map<string, ResourceId>();
-  for (const id of [...kept, ...staying]) {
-    for (const { key } of id.ancestors) if (doomed.has(key) && !starts.has(key)) starts.set(key, id);
-  }
-  // A group needs nothing, whatever order its template gave.
-  for (const id of kept) if (id.kind === 'resource') starts.set(id.key, id);
-
-  // What is still declared has left its old dependencies behind, so a hold does not pass through it.
-  const declared = new Set(staying.map(({ key }) => key));
-  const riders = groupBy(carriers, ([, carrier]) => carrier.key);
-  // What can go only with its carrier stays when that does, and so holds what it needs in its turn.
-  const origins = reach(starts.keys(), (node) =>
-    declared.has(node) ? [] : [...graph.needs(node).keys(), ...(riders.get(node) ?? []).map(([key]) => key)],
+  const { graph } = built;
+  const isGoing = (...keys: string[]): boolean => keys.every((key) => going.has(key));
+  // Either of a mutual pair may be the true dependent, so neither waits, and ARM's refusal settles it.
+  const mutual = built.mutual.filter(
+    ({ dependent, needed }) => isGoing(dependent, needed) && graph.needs(dependent).get(needed) === strength.mention,
   );
-  return new Map(
-    [...origins].flatMap(([node, start]) => {
-      const holder = starts.get(start);
-      return holder ? [[node, holder]] : [];
-    }),
-  );
+  for (const { dependent, needed } of mutual) graph.removeEdge(dependent, needed);
+  for (const edge of blockerEdges(input.lessons, false))
+    if (isGoing(edge.dependent, edge.needed)) graph.addEdge(edge.dependent, edge.needed, edge.strength);
+
+  // Folding looks at what comes before a parent, which a cycle would distort. It can also close a new one.
+  const dropped = [...mutual, ...breakCycles(pruned(graph, going))];
+  const carried = foldChildren(input, graph, going, fates.carriers);
+  dropped.push(...breakCycles(pruned(graph, going)));
+  const nodes = numberNodes(graph, going, carried, describer(input, going));
+  return { plan: { nodes, held, excluded: [...excluded].sort() }, detached, warnings: cycleWarnings(dropped) };
 }
 
 /** Takes folded children out of `going`, and returns the ids that each parent carries. */
-function foldChildren(graph: Graph, going: Ids, carriers: Ids): Map<string, string[]> {
-  const getsDelete = ({ key, kind }: ResourceId): boolean =>
-    kind === 'resource' && going.has(key) && !carriers.has(key);
+function foldChildren({ catalog }: RemovalInput, graph: Graph, going: Ids, carriers: Ids): Map<string, string[]> {
+  const getsDelete = ({ key }: ResourceId): boolean => going.has(key) && !carriers.has(key);
   const foldable = [...going.values()].flatMap((id) => {
-    const carrier = carriers.get(id.key) ?? (ruleFor(id, 'goesWithParent') && id.ancestors.find(getsDelete));
+    const carrier =
+      carriers.get(id.key) ?? (catalog.first(id, 'goesWithParent') && cascadingAncestor(catalog, id, getsDelete));
     return carrier ? [{ parent: carrier.key, key: id.key, deletable: !carriers.has(id.key) }] : [];
   });
   const passengers = groupBy(foldable, ({ parent }) => parent);
@@ -138,7 +109,27 @@ function pruned(graph: Graph, going: Ids): Graph {
   return graph;
 }
 
-function numberNodes(graph: Graph, going: Ids, carried: Map<string, string[]>): PlanNode[] {
+type Describe = (id: ResourceId) => Partial<PlanNode>;
+
+/** What a wave must know of a resource, beside its place in the order. */
+function describer({ catalog, survey, leaving }: RemovalInput, going: Ids): Describe {
+  const rows = new Map(leaving.map((row) => [caseless(row.id), row]));
+  const softDeleteOf = (id: ResourceId): SoftDeleteFacts | undefined =>
+    survey.get(id.key)?.state === 'present'
+      ? factsOf(survey, id.key).softDelete
+      : (rows.get(id.key)?.softDelete ?? (catalog.first(id, 'softDelete') && {}));
+  return (id) => {
+    const { takes, leaves } = factsOf(survey, id.key);
+    return {
+      takes,
+      leaves: leaves?.filter((each) => !rows.has(caseless(each))),
+      softDelete: softDeleteOf(id),
+      mayGoWithParent: cascadingAncestor(catalog, id, ({ key }) => going.has(key)) && true,
+    };
+  };
+}
+
+function numberNodes(graph: Graph, going: Ids, carried: Map<string, string[]>, describe: Describe): PlanNode[] {
   const neededFirst = topologicalOrder(
     graph.nodes.sort(),
     (node) => graph.needs(node),
@@ -147,11 +138,11 @@ function numberNodes(graph: Graph, going: Ids, carried: Map<string, string[]>): 
   const numbers = new Map(neededFirst.map((node, number) => [node, number]));
   const nodes: PlanNode[] = [];
   for (const key of neededFirst) {
-    const id = going.get(key)?.text;
+    const id = going.get(key);
     const needs = [...graph.needs(key).keys()].flatMap((needed) => numbers.get(needed) ?? []);
     const longestBelow = needs.reduce((longest, number) => Math.max(longest, nodes[number]?.chain ?? 0), 0);
     nodes.push({
-      id,
+      ...(id && { id: id.text, ...describe(id) }),
       carries: carried.get(key) ?? [],
       needs,
       dependents: graph.dependents(key).size,
@@ -159,14 +150,4 @@ function numberNodes(graph: Graph, going: Ids, carried: Map<string, string[]>): 
     });
   }
   return nodes;
-}
-
-function groupBy<Item>(items: Iterable<Item>, keyOf: (item: Item) => string): Map<string, Item[]> {
-  const groups = new Map<string, Item[]>();
-  for (const item of items) {
-    const group = groups.get(keyOf(item)) ?? [];
-    group.push(item);
-    groups.set(keyOf(item), group);
-  }
-  return groups;
 }

@@ -83,7 +83,8 @@ test('the sweep alone carries operations whose every message is lost', async () 
 
 test('a crash at any write of a deployment or a teardown changes nothing about the result', async () => {
   const world = await newWorld();
-  const { stacks, records, queue, arm, events } = world.services;
+  const { stacks, records, queue, events } = world.services;
+  const arm = world.fixedArm();
   const writes = [
     [stacks, 'commit'],
     [stacks, 'removeFromOutbox'],
@@ -149,7 +150,7 @@ test('a worker that wakes after its intent has expired sends nothing', async () 
   const message = await world.receive();
 
   // While the first worker is frozen, a second finishes the delete and the stack is deployed afresh.
-  const { arm } = world.services;
+  const arm = world.fixedArm();
   const real = arm.startDelete.bind(arm);
   vi.spyOn(arm, 'startDelete').mockImplementationOnce(async (...parameters) => {
     world.skip(world.services.timing.intentMs);

@@ -27,7 +27,7 @@ async function deployWatched(world, stack, body) {
 
 test("sql-and-web's password reaches ARM, and nothing else", async () => {
   const world = await newWorld();
-  const sent = vi.spyOn(world.services.arm, 'startDeployment');
+  const sent = vi.spyOn(world.fixedArm(), 'startDeployment');
 
   const shown = await deployWatched(
     world,

@@ -150,25 +150,6 @@ test('a child that ARM says has no DELETE goes with its parent, before what the 
   expect(sent).toHaveLength(4);
 });
 
-test('an image template whose identity is gone is reported, and not taken for deleted', async () => {
-  const world = await newWorld();
-  const stack = await world.stackInGroup();
-  const outside = `${world.group}/providers/Microsoft.ManagedIdentity/userAssignedIdentities/outside`;
-  await world.cloud.put(outside);
-  const runsAs = { identity: { type: 'UserAssigned', userAssignedIdentities: { [outside]: {} } }, properties: {} };
-  await world.deploy(stack, template([resource('VirtualMachineImages/imageTemplates', 'image', runsAs)]));
-  await world.cloud.delete(outside);
-
-  const operation = await world.delete(stack);
-
-  expect(operation).toMatchObject({
-    status: 'failed',
-    deletedResources: [],
-    failedResources: [{ error: { code: 'DeleteRefused' } }],
-  });
-  expect(await world.cloud.names()).toEqual(['image', 'rg']);
-});
-
 test('more deletes than ARM takes at once are spread over waves, each sent once', async () => {
   const world = await newWorld();
   const stack = await world.stackInGroup();

@@ -19,6 +19,15 @@ const speed = 200;
 const token = 'test-token';
 const origin = 'http://ebb.test';
 const stepsMax = 2_000;
+const defaultSettings = {
+  listExistingAsOutputs: false,
+  validateAsync: false,
+  pageSize: 100,
+  linger: false,
+  links: [],
+  apiVersions: {},
+  workSeconds: {},
+};
 
 /** Call once in a file. The function that it returns gives each test a subscription of its own. */
 export function useWorlds() {
@@ -37,7 +46,7 @@ async function createWorld(storage, armUrl) {
   const cloud = cloudAt(armUrl, subscription);
   onTestFinished(async () => {
     await cloud.clearFaults();
-    await cloud.configure({ listExistingAsOutputs: false, validateAsync: false, pageSize: 100 });
+    await cloud.configure(defaultSettings);
   });
 
   let skippedMs = 0;
@@ -142,6 +151,11 @@ async function createWorld(storage, armUrl) {
     runTo: (stack, phase) =>
       run(async () => (await services.stacks.read(ResourceId.parse(stack))).head.running?.phase.name === phase),
     records: async (stack) => (await services.records.list(ResourceId.parse(stack))).map(({ name }) => name),
+    /** The ARM port that every step then uses, for a test to spy on. */
+    fixedArm() {
+      services.arm.withVersions = () => services.arm;
+      return services.arm;
+    },
     sweep: () => sweep(services),
     skip(ms) {
       skippedMs += ms;

@@ -1,5 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { builtInRules } from '../../shared/catalog/built-in.js';
+import { Catalog } from '../../shared/catalog/catalog.js';
 import { levelDependencies } from '../../shared/planning/dependencies.js';
 import { Frontier } from '../../shared/planning/frontier.js';
 import { planRemoval } from '../../shared/planning/removal-plan.js';
@@ -16,7 +18,9 @@ const plan = (leaving, dependencies = [], rest = {}) =>
     staying: [],
     dependencies,
     policy: { ...deleteAll, resourcesWithoutDeleteSupport: 'detach' },
-    withoutDelete: [],
+    catalog: new Catalog(builtInRules),
+    survey: new Map(),
+    lessons: [],
     ...rest,
   });
 
@@ -140,7 +144,7 @@ test('a resource without a DELETE that fails the operation holds what it needs',
   const policy = { ...deleteAll, resourcesWithoutDeleteSupport: 'fail' };
   const decision = plan([thing('top'), thing('base')], [[[thing('top'), thing('base')]]], {
     policy,
-    withoutDelete: [thing('top')],
+    lessons: [{ kind: 'noDelete', key: thing('top') }],
   });
 
   expect([order(decision), names(decision.plan.held)]).toEqual([[], ['base', 'top']]);

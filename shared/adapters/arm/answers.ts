@@ -1,12 +1,13 @@
 import type { PipelineResponse } from '@azure/core-rest-pipeline';
+import { valuesAt } from '../../model/body-paths.js';
 import { isObject, type Json, property, readJson } from '../../model/json.js';
 import type { Problem } from '../../model/problem.js';
 import { ArmError } from '../../operations/ports/arm.js';
 
 type Answer = Pick<PipelineResponse, 'status' | 'headers' | 'bodyAsText'>;
 
-/** The resource provider contract's upper bound for `Retry-After`. */
-const retryAfterMaxMs = 600_000;
+/** The contract allows ten minutes, and hourly quotas ask for more. Beyond this, the header is more likely wrong. */
+const retryAfterMaxMs = 3_600_000;
 
 /** Error bodies can be empty, or HTML from a gateway. */
 export function bodyOf({ bodyAsText }: Answer): Json | undefined {
@@ -19,7 +20,9 @@ export function bodyOf({ bodyAsText }: Answer): Json | undefined {
 
 export function retryAfterMs({ headers }: Answer): number | undefined {
   const exact = Number(headers.get('retry-after-ms') ?? headers.get('x-ms-retry-after-ms'));
-  const ms = exact > 0 ? exact : Number(headers.get('retry-after')) * 1000;
+  const given = headers.get('retry-after') ?? '';
+  const fromDate = Date.parse(given) - Date.parse(headers.get('date') ?? '');
+  const ms = exact > 0 ? exact : Number.isNaN(Number(given)) ? fromDate : Number(given) * 1000;
   return ms > 0 ? Math.min(Math.ceil(ms), retryAfterMaxMs) : undefined;
 }
 
@@ -28,14 +31,21 @@ export function problemFrom(error: Json | undefined, fallback: Problem): Problem
     const value = property(error, name);
     return typeof value === 'string' && value !== '' ? value : undefined;
   };
-  const details = property(error, 'details');
+  const given = property(error, 'details');
+  const details = [
+    ...(Array.isArray(given) ? given.filter(isObject).map((detail) => problemFrom(detail, fallback)) : []),
+    // The rest of this information can quote the resource's body.
+    ...valuesAt(error, 'additionalInfo.info.policyAssignmentId').map((id) => ({
+      code: 'PolicyViolation',
+      message: `Assignment ${id} applies.`,
+    })),
+  ];
   const target = text('target');
   return {
     code: text('code') ?? fallback.code,
     message: text('message') ?? fallback.message,
     ...(target && { target }),
-    ...(Array.isArray(details) &&
-      details.length > 0 && { details: details.filter(isObject).map((detail) => problemFrom(detail, fallback)) }),
+    ...(details.length > 0 && { details }),
   };
 }
 

@@ -1,49 +1,110 @@
+import { LRUCache } from 'lru-cache';
 import { caseless, type ResourceId } from '../../model/resource-id.js';
 import { ArmError } from '../../operations/ports/arm.js';
 import type { ArmConnection } from './connection.js';
 
 export type PinnedVersion = (id: ResourceId) => string | undefined;
 
-/** Picks an API version for any type from its provider's list, since a deployment's operations carry none. */
+type VersionsByType = Map<string, string[]>;
+
+/** What ARM's rejections have shown about one type. */
+interface Corrections {
+  rejected: Set<string>;
+  offered: string[];
+}
+
+const rejectionCodes = /^(NoRegisteredProviderFound|InvalidResourceType)$|ApiVersion/i;
+const triesMax = 4;
+/** Providers add versions and retire them. */
+const cache = { max: 5_000, ttl: 3_600_000 };
+
+const isStable = (version: string): boolean => /^[\d-]+$/.test(version);
+const newestFirst = (versions: string[]): string[] => versions.toSorted().reverse();
+const stableFirst = (versions: string[]): string[] => [
+  ...newestFirst(versions.filter(isStable)),
+  ...newestFirst(versions.filter((each) => !isStable(each))),
+];
+
+/** Picks an API version for any type, since a deployment's operations carry none. */
 export class ApiVersions {
-  readonly #chosen = new Map<string, string>();
-  /** Lists being fetched, so that a wave asks each provider once. */
-  readonly #fetching = new Map<string, Promise<Map<string, string[]>>>();
+  readonly #corrections = new LRUCache<string, Corrections>(cache);
+  /** Holds promises, so that a wave asks each provider once. */
+  readonly #providers = new LRUCache<string, Promise<VersionsByType>>(cache);
 
   constructor(
     private readonly connection: ArmConnection,
     private readonly pinned: PinnedVersion,
   ) {}
 
-  async of(id: ResourceId): Promise<string> {
-    if (id.kind === 'resourceGroup') return this.connection.client().apiVersion;
-    const pinned = this.pinned(id);
-    if (pinned) return pinned;
-    const subscription = id.subscription?.name;
-    const key = caseless(`${subscription}/${id.type}`);
-    const version = this.#chosen.get(key) ?? (await this.#choose(subscription, id.type));
-    this.#chosen.set(key, version);
-    return version;
+  /** Makes a call with the best version, and again with the next whenever ARM rejects one. A rejected call does nothing. */
+  async call<Result>(
+    id: ResourceId,
+    known: { preferred?: string; fromTemplate?: string },
+    send: (version: string) => Promise<Result>,
+  ): Promise<Result> {
+    if (id.kind === 'resourceGroup') return send(this.connection.client().apiVersion);
+    const key = caseless(`${id.subscription?.key} ${id.type}`);
+    let failure = new ArmError(undefined, {
+      code: 'NoApiVersion',
+      message: `Its provider lists no API version for ${id.type}.`,
+    });
+    const tried = new Set<string>();
+    while (tried.size < triesMax) {
+      const version = await this.#choose(id, known, this.#corrections.get(key), tried);
+      if (version === undefined) break;
+      tried.add(version);
+      try {
+        return await send(version);
+      } catch (error) {
+        if (!(error instanceof ArmError) || !rejectionCodes.test(error.problem.code)) throw error;
+        const { rejected = new Set<string>(), offered = [] } = this.#corrections.get(key) ?? {};
+        const named = error.problem.message.match(/\d{4}-\d\d-\d\d(-[a-z]+)?/gi)?.filter((each) => each !== version);
+        this.#corrections.set(key, { rejected: rejected.add(version), offered: named?.length ? named : offered });
+        failure = error;
+      }
+    }
+    throw failure;
   }
 
-  async #choose(subscription: string | undefined, type: string): Promise<string> {
-    const [namespace = '', ...path] = type.split('/');
-    const key = caseless(`${subscription}/${namespace}`);
-    const fetching =
-      this.#fetching.get(key) ?? this.#fetch(subscription, namespace).finally(() => this.#fetching.delete(key));
-    this.#fetching.set(key, fetching);
-    const listed = await fetching;
+  async #choose(
+    id: ResourceId,
+    { preferred = this.pinned(id), fromTemplate }: { preferred?: string; fromTemplate?: string },
+    corrections: Corrections | undefined,
+    tried: Set<string>,
+  ): Promise<string | undefined> {
+    if (preferred && !corrections?.rejected.has(preferred)) return preferred;
+    const listed = stableFirst(await this.#listed(id, fromTemplate !== undefined));
+    // An older version can hide properties that a delete depends on. A newer one may be the only one that knows the resource.
+    const best = newestFirst([listed[0], fromTemplate].filter((each) => each !== undefined));
+    const candidates = [...stableFirst(corrections?.offered ?? []), ...best, ...listed].filter(
+      (each) => !tried.has(each),
+    );
+    // A rejection may hold for one region only, so it comes last and is not ruled out.
+    return candidates.find((each) => !corrections?.rejected.has(each)) ?? candidates[0];
+  }
+
+  async #listed({ subscription, type }: ResourceId, canDoWithout: boolean): Promise<string[]> {
+    const [namespace = '', ...path] = caseless(type).split('/');
+    const key = `${subscription?.key} ${namespace}`;
+    const fetching = this.#providers.get(key) ?? this.#fetch(subscription?.name, namespace);
+    if (!this.#providers.has(key)) this.#providers.set(key, fetching);
+    const listed = await fetching.catch((error: unknown): VersionsByType => {
+      this.#providers.delete(key);
+      if (canDoWithout && error instanceof ArmError && error.status !== 429) return new Map();
+      throw error;
+    });
 
     // Providers leave many child types off their list. Those share their parent's versions.
     for (; path.length > 0; path.pop()) {
-      const newestFirst = (listed.get(caseless(path.join('/'))) ?? []).toSorted().reverse();
-      const version = newestFirst.find((each) => /^[\d-]+$/.test(each)) ?? newestFirst[0];
-      if (version) return version;
+      const versions = listed.get(path.join('/')) ?? [];
+      if (versions.length > 0) return versions;
     }
-    throw new ArmError(undefined, { code: 'NoApiVersion', message: `Its provider lists no API version for ${type}.` });
+    // The type may be new, so the next call asks again.
+    if (!canDoWithout) this.#providers.delete(key);
+    return [];
   }
 
-  async #fetch(subscription: string | undefined, namespace: string): Promise<Map<string, string[]>> {
+  async #fetch(subscription: string | undefined, namespace: string): Promise<VersionsByType> {
     const { providers } = this.connection.client(subscription);
     try {
       const provider = await (subscription ? providers.get(namespace) : providers.getAtTenantScope(namespace));
@@ -51,8 +112,8 @@ export class ApiVersions {
         provider.resourceTypes?.map((each) => [caseless(each.resourceType ?? ''), each.apiVersions ?? []]),
       );
     } catch (error) {
-      // This 404 is about the provider, and must not pass for the resource being gone.
-      if (error instanceof ArmError && error.status === 404) return new Map();
+      // These are about the provider, and must not pass for the resource being gone or forbidden.
+      if (error instanceof ArmError && (error.status === 404 || error.status === 403)) return new Map();
       throw error;
     }
   }

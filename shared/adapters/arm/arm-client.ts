@@ -1,9 +1,11 @@
 import type { DeploymentOperation as SdkOperation } from '@azure/arm-resources';
-import type { PipelineResponse } from '@azure/core-rest-pipeline';
+import type { HttpMethods, PipelineResponse } from '@azure/core-rest-pipeline';
 import { isObject, type Json, property } from '../../model/json.js';
 import { caseless, type ResourceId } from '../../model/resource-id.js';
+import type { TemplateVersions } from '../../model/stack.js';
 import {
   type Arm,
+  type ArmAddress,
   ArmError,
   type CallState,
   type DeploymentOperation,
@@ -22,20 +24,42 @@ const misaddressedCodes =
 const misaddressedMessage = /No HTTP resource was found/i;
 /** ARM's own word, from its own index, as opposed to a provider's. */
 const certainlyAbsentCodes = /^(Resource|ParentResource|ResourceGroup)NotFound$/i;
+const parentAbsentCodes = /^(ParentResource|ResourceGroup)NotFound$/i;
 
-export class ArmClient implements Arm {
-  readonly #budget: RateBudget;
+interface Page {
+  items: Json[];
+  next?: string;
+}
+
+/** What every stack's view of ARM shares. */
+interface Shared {
+  budget: RateBudget;
+  connection: ArmConnection;
+  versions: ApiVersions;
+}
+
+export function connectArm(endpoint: ArmEndpoint, clock: Clock, speed: number, pinned: PinnedVersion): Arm {
+  const budget = new RateBudget(clock, speed);
+  const connection = new ArmConnection(endpoint, budget);
+  return new ArmClient({ budget, connection, versions: new ApiVersions(connection, pinned) }, {});
+}
+
+class ArmClient implements Arm {
   readonly #connection: ArmConnection;
-  readonly #versions: ApiVersions;
 
-  constructor(endpoint: ArmEndpoint, clock: Clock, speed: number, pinned: PinnedVersion) {
-    this.#budget = new RateBudget(clock, speed);
-    this.#connection = new ArmConnection(endpoint, this.#budget);
-    this.#versions = new ApiVersions(this.#connection, pinned);
+  constructor(
+    private readonly shared: Shared,
+    private readonly templateVersions: TemplateVersions,
+  ) {
+    this.#connection = shared.connection;
+  }
+
+  withVersions(versions: TemplateVersions): Arm {
+    return new ArmClient(this.shared, versions);
   }
 
   reserve(kind: CallKind, id: ResourceId): boolean {
-    return this.#budget.reserve(kind, id.subscription?.key ?? '');
+    return this.shared.budget.reserve(kind, id.subscription?.key ?? '');
   }
 
   async validateDeployment(request: DeploymentRequest): Promise<CallState> {
@@ -60,6 +84,7 @@ export class ArmClient implements Arm {
     );
     return {
       state: stateOf(property(properties, 'provisioningState')),
+      isCanceled: /^cancel/i.test(String(property(properties, 'provisioningState'))),
       correlationId: typeof correlationId === 'string' ? correlationId : undefined,
       error: isObject(error)
         ? problemFrom(error, { code: 'DeploymentFailed', message: 'ARM gave no cause.' })
@@ -80,13 +105,21 @@ export class ArmClient implements Arm {
     return (await unlessMissing(collect(pages)))?.map(toOperation);
   }
 
-  async startDelete(
+  startDelete(
     id: ResourceId,
     query: Record<string, string>,
     mayStillSend: () => boolean,
   ): Promise<CallState | undefined> {
-    const path = await this.#resourcePath(id, query);
-    return mayStillSend() ? callState(await this.#connection.send('DELETE', path)) : undefined;
+    return this.#start('DELETE', { id }, query, undefined, mayStillSend);
+  }
+
+  startCall(
+    method: HttpMethods,
+    address: ArmAddress,
+    body: Json | undefined,
+    mayStillSend: () => boolean,
+  ): Promise<CallState | undefined> {
+    return this.#start(method, address, {}, body, mayStillSend);
   }
 
   async poll(poll: string): Promise<CallState> {
@@ -106,11 +139,36 @@ export class ArmClient implements Arm {
     );
   }
 
-  async getResource(id: ResourceId, { strict = false } = {}): Promise<{ deleting: boolean } | undefined> {
-    const response = await unlessMissing(this.#connection.send('GET', await this.#resourcePath(id, {})), strict);
+  async getResource(id: ResourceId, { strict = false } = {}): Promise<{ deleting: boolean; body: Json } | undefined> {
+    const response = await unlessMissing(this.#get({ id }), strict);
     if (!response || (response.status === 204 && !strict)) return undefined;
-    const state = property(property(bodyOf(response), 'properties'), 'provisioningState');
-    return { deleting: typeof state === 'string' && caseless(state) === 'deleting' };
+    const body = bodyOf(response);
+    // Taken for an empty one, a garbled body would hide what the resource points to and takes along.
+    if (body === undefined && response.status !== 204) throw unreadable('a resource');
+    const state = property(property(body, 'properties'), 'provisioningState');
+    return { deleting: typeof state === 'string' && caseless(state) === 'deleting', body: body ?? null };
+  }
+
+  async read(address: ArmAddress): Promise<Json | undefined> {
+    const response = await unlessMissing(this.#get(address));
+    return response && bodyOf(response);
+  }
+
+  async listCollection(member: ResourceId, next?: string): Promise<Page | undefined> {
+    const collection = member.urlPath.slice(0, member.urlPath.lastIndexOf('/'));
+    try {
+      return pageOf(
+        await (next === undefined
+          ? this.#withVersion({ id: member }, (version) =>
+              this.#connection.send('GET', `${collection}?api-version=${version}`),
+            )
+          : this.#connection.send('GET', next)),
+      );
+    } catch (error) {
+      if (error instanceof ArmError && error.status === 404 && parentAbsentCodes.test(error.problem.code))
+        return undefined;
+      throw error;
+    }
   }
 
   async listGroupContents(group: ResourceId): Promise<string[] | undefined> {
@@ -118,12 +176,11 @@ export class ArmClient implements Arm {
     const ids: string[] = [];
     let path: string | undefined = `${group.urlPath}/resources?api-version=${this.#connection.client().apiVersion}`;
     while (path !== undefined) {
-      const response = await unlessMissing(this.#connection.send('GET', path));
+      const response: PipelineResponse | undefined = await unlessMissing(this.#connection.send('GET', path));
       if (!response) return undefined;
-      const page = bodyOf(response);
-      if (!Array.isArray(property(page, 'value'))) throw unreadable('a list of resources');
-      ids.push(...idsIn(property(page, 'value')));
-      path = pathOf(property(page, 'nextLink'));
+      const page = pageOf(response);
+      ids.push(...idsIn(page.items));
+      path = page.next;
     }
     return ids;
   }
@@ -138,9 +195,41 @@ export class ArmClient implements Arm {
     return `${id.urlPath}${action}?api-version=${this.#connection.client().apiVersion}`;
   }
 
-  async #resourcePath(id: ResourceId, query: Record<string, string>): Promise<string> {
-    return `${id.urlPath}?${new URLSearchParams({ 'api-version': await this.#versions.of(id), ...query })}`;
+  #get(address: ArmAddress): Promise<PipelineResponse> {
+    return this.#withVersion(address, (version) => this.#connection.send('GET', pathTo(address, version)));
   }
+
+  #start(
+    method: HttpMethods,
+    address: ArmAddress,
+    query: Record<string, string>,
+    body: Json | undefined,
+    mayStillSend: () => boolean,
+  ): Promise<CallState | undefined> {
+    return this.#withVersion(address, async (version) =>
+      mayStillSend()
+        ? callState(await this.#connection.send(method, pathTo(address, version, query), body))
+        : undefined,
+    );
+  }
+
+  #withVersion<Result>({ id, apiVersion }: ArmAddress, send: (version: string) => Promise<Result>): Promise<Result> {
+    return this.shared.versions.call(
+      id,
+      { preferred: apiVersion, fromTemplate: this.templateVersions[caseless(id.type)] },
+      send,
+    );
+  }
+}
+
+const pathTo = ({ id, path }: ArmAddress, version: string, query: Record<string, string> = {}): string =>
+  `${id.urlPath}${path ? `/${path}` : ''}?${new URLSearchParams({ 'api-version': version, ...query })}`;
+
+function pageOf(response: PipelineResponse): Page {
+  const page = bodyOf(response);
+  const items = property(page, 'value');
+  if (!Array.isArray(items)) throw unreadable('a list of resources');
+  return { items, next: pathOf(property(page, 'nextLink')) };
 }
 
 const unreadable = (expected: string): ArmError =>

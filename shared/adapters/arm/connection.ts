@@ -13,7 +13,7 @@ import {
 import { writeJson } from '../../model/json.js';
 import { caseless } from '../../model/resource-id.js';
 import { ArmError } from '../../operations/ports/arm.js';
-import { errorFrom } from './answers.js';
+import { errorFrom, retryAfterMs } from './answers.js';
 import type { RateBudget } from './rate-budget.js';
 
 /** Without a credential, the endpoint is a sandbox on this machine. */
@@ -95,20 +95,27 @@ export class ArmConnection {
             message: `ARM could not be called (${error.code ?? error.name}).`,
           });
         });
-        this.#observe(pathname, response);
+        this.#observe(request.method, pathname, response);
         if (response.status >= 300) throw errorFrom(response);
         return response;
       },
     };
   }
 
-  #observe(path: string, { headers }: PipelineResponse): void {
+  #observe(method: HttpMethods, path: string, response: PipelineResponse): void {
     const subscription = caseless(/^\/subscriptions\/[^/]+/i.exec(path)?.[0] ?? '');
-    for (const kind of ['reads', 'deletes'] as const) {
-      const remaining = Number(
-        headers.get(`x-ms-ratelimit-remaining-${subscription ? 'subscription' : 'tenant'}-${kind}`),
-      );
-      if (Number.isFinite(remaining)) this.budget.observe(kind, subscription, remaining);
-    }
+    const kind = method === 'GET' ? 'reads' : method === 'DELETE' ? 'deletes' : undefined;
+    if (!kind) return;
+    // The global bucket is shared with every other caller in the subscription.
+    const remaining = Math.min(
+      ...(subscription ? ['subscription', 'subscription-global'] : ['tenant'])
+        .map((bucket) => Number(response.headers.get(`x-ms-ratelimit-remaining-${bucket}-${kind}`)))
+        .filter(Number.isFinite),
+    );
+    if (Number.isFinite(remaining)) this.budget.observe(kind, subscription, remaining);
+    // A provider's own 429 speaks for one resource or type, and is no reason to stop the rest.
+    const isBucketEmpty =
+      response.status === 429 && (remaining === 0 || /RequestsThrottled$/i.test(errorFrom(response).problem.code));
+    if (isBucketEmpty) this.budget.pause(kind, subscription, retryAfterMs(response) ?? 0);
   }
 }

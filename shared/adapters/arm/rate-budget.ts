@@ -14,6 +14,7 @@ const inFlightMargin = 32;
 /** Estimates the calls that ARM will still take, by subscription, from its rate-limit headers. */
 export class RateBudget {
   readonly #estimates = new Map<string, { calls: number; at: number }>();
+  readonly #pausedUntil = new Map<string, number>();
 
   constructor(
     private readonly clock: Clock,
@@ -22,7 +23,7 @@ export class RateBudget {
 
   reserve(kind: CallKind, subscription: string): boolean {
     const estimate = this.#estimate(kind, subscription);
-    if (estimate.calls < 1) return false;
+    if (estimate.calls < 1 || this.clock.now() < (this.#pausedUntil.get(`${kind} ${subscription}`) ?? 0)) return false;
     estimate.calls--;
     return true;
   }
@@ -30,6 +31,11 @@ export class RateBudget {
   observe(kind: CallKind, subscription: string, remaining: number): void {
     const estimate = this.#estimate(kind, subscription);
     estimate.calls = Math.min(remaining, Math.max(estimate.calls, remaining - inFlightMargin));
+  }
+
+  /** ARM refuses every call that comes before its `Retry-After`, whichever resource it is for. */
+  pause(kind: CallKind, subscription: string, ms: number): void {
+    this.#pausedUntil.set(`${kind} ${subscription}`, this.clock.now() + ms);
   }
 
   #estimate(kind: CallKind, subscription: string): { calls: number } {

@@ -1,22 +1,35 @@
 import type { Rule } from '../rule.js';
+import { terraform } from '../sources.js';
+
+const written = (child: string): Rule => ({
+  kind: 'noDelete',
+  type: `Microsoft.KeyVault/vaults/${child}`,
+  reason: 'ARM can write into a vault, but not delete from it.',
+  source: 'Azure/deployment-stacks#142, #158',
+});
 
 export const keyVault: Rule[] = [
   {
-    kind: 'noDelete',
-    type: 'Microsoft.KeyVault/vaults/secrets',
-    reason: 'ARM can write into a vault, but not delete from it.',
-    source: 'Azure/deployment-stacks#142, #158',
+    kind: 'softDelete',
+    type: 'Microsoft.KeyVault/vaults',
+    unless: { path: 'properties.enableSoftDelete', oneOf: ['false'] },
+    copy: { collection: 'deletedVaults', apiVersion: '2023-07-01', purge: 'POST', originalId: 'properties.vaultId' },
+    reason: 'A deleted vault keeps its name for up to 90 days.',
+    source: 'Azure/azure-cli#29115, #9818',
   },
   {
-    kind: 'noDelete',
-    type: 'Microsoft.KeyVault/vaults/keys',
-    reason: 'ARM can write into a vault, but not delete from it.',
-    source: 'Azure/deployment-stacks#142, #158',
+    kind: 'softDelete',
+    type: 'Microsoft.KeyVault/managedHSMs',
+    copy: {
+      collection: 'deletedManagedHSMs',
+      apiVersion: '2023-07-01',
+      purge: 'POST',
+      originalId: 'properties.mhsmId',
+    },
+    reason: 'A deleted managed HSM keeps its name for up to 90 days.',
+    source: `${terraform}, managedhsm service`,
   },
-  {
-    kind: 'noDelete',
-    type: 'Microsoft.KeyVault/vaults/accessPolicies',
-    reason: 'ARM can write into a vault, but not delete from it.',
-    source: 'Azure/deployment-stacks#142, #158',
-  },
+  written('secrets'),
+  written('keys'),
+  written('accessPolicies'),
 ];

@@ -1,34 +1,20 @@
 import type { Rule } from '../rule.js';
+import { inferred, terraform } from '../sources.js';
+
+const service = (name: string, source: string): Rule => ({
+  kind: 'noDelete',
+  type: `Microsoft.Storage/storageAccounts/${name}`,
+  reason: 'These are settings of the account.',
+  source,
+});
 
 export const storage: Rule[] = [
-  {
-    kind: 'noDelete',
-    type: 'Microsoft.Storage/storageAccounts/blobServices',
-    reason: 'These are settings of the account.',
-    source: 'hashicorp/terraform-provider-azurerm, storage SDK',
-  },
-  {
-    kind: 'noDelete',
-    type: 'Microsoft.Storage/storageAccounts/fileServices',
-    reason: 'These are settings of the account.',
-    source: 'Inferred from blobServices',
-  },
-  {
-    kind: 'noDelete',
-    type: 'Microsoft.Storage/storageAccounts/queueServices',
-    reason: 'These are settings of the account.',
-    source: 'Inferred from blobServices',
-  },
-  {
-    kind: 'noDelete',
-    type: 'Microsoft.Storage/storageAccounts/tableServices',
-    reason: 'These are settings of the account.',
-    source: 'Inferred from blobServices',
-  },
+  service('blobServices', `${terraform}, storage SDK`),
+  ...['fileServices', 'queueServices', 'tableServices'].map((name) => service(name, 'Inferred from blobServices')),
   {
     kind: 'goesWithParent',
     type: 'Microsoft.Storage/storageAccounts/blobServices/containers',
     reason: 'An account takes its containers.',
-    source: 'Inferred, not verified',
+    source: inferred,
   },
 ];

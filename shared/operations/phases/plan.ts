@@ -1,60 +1,82 @@
 import type { PlanPhase } from '../../model/head.js';
 import type { ResourceEvent } from '../../model/operation.js';
+import type { RemovalPlan } from '../../model/removal.js';
 import { caseless, ResourceId } from '../../model/resource-id.js';
 import type { Dependencies, ManagedResource } from '../../model/stack.js';
+import type { FateSources } from '../../planning/fates.js';
 import { Frontier } from '../../planning/frontier.js';
 import { planRemoval } from '../../planning/removal-plan.js';
-import { answerOf } from '../arm-errors.js';
-import { reportLeftovers } from '../leftovers.js';
-import { inParallel } from '../parallel.js';
+import { endRemoval, withoutExcluded } from '../removal/leftovers.js';
+import { goneBeforehand, stillNeedsPurge } from '../removal/soft-delete.js';
 import type { Findings, Outcome, Step } from '../step.js';
+import { loadSurvey } from '../survey-records.js';
+
+export function fateSources({ catalog, running }: Step, inventory: ManagedResource[]): FateSources {
+  return {
+    catalog,
+    leaving: inventory.filter(({ declaredBy }) => declaredBy !== running.id),
+    staying: inventory.filter(({ declaredBy }) => declaredBy === running.id),
+    policy: running.policy,
+    lessons: [],
+  };
+}
 
 /** Decides the fate of everything that this operation's template does not declare, and detaches what is to stay. */
-export async function plan(step: Step, { withoutDelete, resumed }: PlanPhase): Promise<Outcome> {
+export async function plan(step: Step, phase: PlanPhase, inventory?: ManagedResource[]): Promise<Outcome> {
   const { stack, running, records } = step;
-  const inventory = await step.stacks.readResources(stack);
-  const staying = inventory.filter(({ declaredBy }) => declaredBy === running.id);
-  const undeclared = inventory.filter(({ declaredBy }) => declaredBy !== running.id);
-  if (undeclared.length === 0) return { error: undefined };
+  const { lessons = [], resumed } = phase;
+  const sources = fateSources(step, inventory ?? (await step.stacks.readResources(stack)));
+  if (sources.leaving.length === 0) return { error: undefined };
 
-  const vanished = await vanishedAmong(step, undeclared);
+  const { survey } = await loadSurvey(step, phase.survey);
+  const isGone = (row: ManagedResource): boolean =>
+    survey.get(caseless(row.id))?.state === 'gone' && !stillNeedsPurge(step, row);
+  const vanished = sources.leaving.filter(isGone);
   const decision = planRemoval({
-    leaving: undeclared.filter(({ id }) => !vanished.has(id)),
-    staying,
+    ...sources,
+    leaving: sources.leaving.filter((row) => !isGone(row)),
+    // A resource that does not exist holds nothing.
+    staying: sources.staying.filter((row) => !isGone(row)),
+    survey,
+    lessons,
     dependencies: await Promise.all(
       step.head.dependencies.map(({ record }) => records.get<Dependencies>(stack, record)),
     ),
-    policy: running.policy,
-    withoutDelete,
   });
 
-  const frontier = Frontier.start(decision.plan, resumed?.progress);
-  for (const { node, id } of frontier.tasks) {
-    const attempt = resumed?.attempts[caseless(id)];
-    if (attempt) frontier.update(node, attempt);
-  }
+  const frontier = resumed ? await resume(step, decision.plan, resumed) : Frontier.start(decision.plan);
   const findings: Findings = {
-    rows: { removeResources: [...vanished, ...decision.detached.map(({ id }) => id)] },
-    events: [
-      ...[...vanished].map((id): ResourceEvent => ({ event: 'deleted', id })),
+    rows: { removeResources: [...vanished, ...decision.detached].map(({ id }) => id) },
+    events: withoutExcluded(decision.plan, [
+      ...vanished.flatMap(({ id, excluded }): ResourceEvent[] =>
+        excluded ? [] : [{ event: 'deleted', id, softDelete: goneBeforehand(step, ResourceId.parse(id)) }],
+      ),
       ...decision.detached.map((each): ResourceEvent => ({ event: 'detached', ...each })),
-    ],
-    warnings: resumed ? [] : decision.warnings,
+    ]),
+    warnings: decision.warnings.filter(({ code }) => !running.warnings.some((given) => given.code === code)),
   };
-  if (frontier.progress.total === frontier.progress.deleted) return reportLeftovers(step, frontier, findings);
+  if (frontier.progress.total === frontier.progress.deleted) return endRemoval(step, frontier, findings);
 
   const record = await records.put(stack, running.id, 'plan', decision.plan);
-  return { ...findings, next: { name: 'wave', plan: record, progress: frontier.progress, withoutDelete } };
+  return {
+    ...findings,
+    next: { name: 'wave', plan: record, progress: frontier.progress, survey: phase.survey, lessons },
+  };
 }
 
-/** A resource that Ebb will not delete holds what it needs, but only while it exists. In doubt, it exists. */
-async function vanishedAmong({ arm }: Step, resources: ManagedResource[]): Promise<Set<string>> {
-  const vanished = new Set<string>();
-  await inParallel(
-    resources.filter(({ ownership }) => ownership !== 'owned'),
-    async ({ id }) => {
-      if ((await answerOf(arm.getResource(ResourceId.parse(id)))) === undefined) vanished.add(id);
-    },
-  );
-  return vanished;
+async function resume(step: Step, next: RemovalPlan, resumed: NonNullable<PlanPhase['resumed']>): Promise<Frontier> {
+  const frontier = Frontier.start(next, resumed.progress);
+  const free = new Set(frontier.tasks.map(({ id }) => caseless(id)));
+  for (const { node, id } of frontier.tasks) {
+    const attempt = resumed.attempts[caseless(id)];
+    if (attempt) frontier.update(node, attempt);
+  }
+  // A DELETE under way may now have to wait its turn again. It must not be forgotten if the operation ends first.
+  const earlier = new Frontier(await step.records.get<RemovalPlan>(step.stack, resumed.plan), resumed.progress);
+  const displaced = earlier.unanswered.filter(({ id }) => !free.has(caseless(id)));
+  frontier.progress.intended = [
+    ...frontier.progress.intended,
+    ...displaced.map(({ id, carries }) => ({ id, carries })),
+  ];
+  return frontier;
 }

@@ -1,4 +1,5 @@
 import { caseless } from '../../model/resource-id.js';
+import { canceled } from '../cancel.js';
 import { adoptReading, continueReading } from '../deployment-reading.js';
 import type { Outcome, PhaseNamed, Step } from '../step.js';
 
@@ -10,9 +11,10 @@ export async function read(step: Step, phase: PhaseNamed<'read'>): Promise<Outco
 
   const whole = !phase.error && reading.gaps.length === 0;
   const findings = await adoptReading(step, step.head, step.running.id, reading, whole);
+  if (step.running.canceled) return { ...findings, warnings: reading.gaps, error: canceled };
   if (whole) {
-    const deadline = step.clock.now() + step.timing.removalDeadlineMs;
-    return { ...findings, next: { name: 'plan', withoutDelete: [] }, deadline };
+    const deadline = step.running.hasOwnDeadline ? undefined : step.clock.now() + step.timing.removalDeadlineMs;
+    return { ...findings, next: { name: 'survey' }, deadline };
   }
   if (phase.error) return { ...findings, warnings: reading.gaps, error: phase.error };
 

@@ -10,5 +10,5 @@ export async function settle(step: Step, phase: PhaseNamed<'settle'>): Promise<O
   if (findings.head.unsettled.some((call) => phase.job || call.kind === 'deployment')) {
     return { ...findings, next: phase, at: step.clock.now() + step.timing.deletePoll.firstMs };
   }
-  return { ...findings, next: phase.job ? { name: 'validate', job: phase.job } : { name: 'plan', withoutDelete: [] } };
+  return { ...findings, next: phase.job ? { name: 'validate', job: phase.job } : { name: 'survey' } };
 }

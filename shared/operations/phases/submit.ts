@@ -1,4 +1,7 @@
+import { templateVersions } from '../../planning/template-versions.js';
+import { abandon } from '../abandon.js';
 import { answerOf, isPassing } from '../arm-errors.js';
+import { canceled } from '../cancel.js';
 import { deploymentRequest } from '../deployment-request.js';
 import { ArmError } from '../ports/arm.js';
 import { Redactor } from '../redaction.js';
@@ -11,6 +14,7 @@ export async function submit(step: Step, { job, mayBeRunning }: PhaseNamed<'subm
 
   // A second PUT would run the template again, and replace the record of what the first one wrote.
   if (!mayBeRunning || !(await arm.getDeployment(request.id))) {
+    if (step.running.canceled) return abandon(step, canceled);
     const retry = { name: 'submit', job, mayBeRunning: true } as const;
     const mayStillSend = await step.recordIntent(retry);
     if (!mayStillSend()) return { next: retry };
@@ -22,7 +26,11 @@ export async function submit(step: Step, { job, mayBeRunning }: PhaseNamed<'subm
     }
   }
   return {
-    head: { definition: job.definition, deployment: { id: job.deploymentId } },
+    head: {
+      definition: job.definition,
+      deployment: { id: job.deploymentId },
+      apiVersions: { ...step.head.apiVersions, ...templateVersions(request.template) },
+    },
     next: { name: 'watch', job, polls: 0, missing: 0, done: 0 },
     at: clock.now() + timing.deploymentPoll.firstMs,
   };

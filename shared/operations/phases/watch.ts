@@ -1,7 +1,7 @@
 import { type Problem, ProblemError } from '../../model/problem.js';
 import { ResourceId } from '../../model/resource-id.js';
 import { answerOf } from '../arm-errors.js';
-import { startReading } from '../deployment-reading.js';
+import { startReading, stopDeployment } from '../deployment-reading.js';
 import { Redactor } from '../redaction.js';
 import { openInput } from '../sealed-input.js';
 import type { Outcome, PhaseNamed, Step } from '../step.js';
@@ -31,6 +31,7 @@ export async function watch(step: Step, phase: PhaseNamed<'watch'>): Promise<Out
     });
   }
   if (record.state === 'running') {
+    if (step.running.canceled) await stopDeployment(step, id);
     // Only for showing progress, so its failure is no reason to disturb the deployment.
     const operations = await answerOf(arm.listDeploymentOperations(id));
     const writes = Array.isArray(operations) ? operations.filter(({ action }) => action === 'create') : [];
@@ -43,7 +44,7 @@ export async function watch(step: Step, phase: PhaseNamed<'watch'>): Promise<Out
   }
 
   const redactor = new Redactor(await openInput(step, stack, job.input));
-  const reading = startReading(job.deploymentId, record);
+  const reading = startReading(step, job.deploymentId, record);
   const deployment = { id: job.deploymentId, correlationId: record.correlationId };
   if (record.state === 'succeeded') {
     const { shown, masked } = redactor.outputs(record.outputs);

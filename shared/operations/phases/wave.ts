@@ -1,26 +1,34 @@
 import type { WavePhase } from '../../model/head.js';
-import type { ResourceEvent } from '../../model/operation.js';
 import type { RemovalPlan } from '../../model/removal.js';
 import { caseless, ResourceId } from '../../model/resource-id.js';
-import { Frontier, type Task } from '../../planning/frontier.js';
-import { type AttemptResult, followDelete, sendDelete } from '../delete-attempt.js';
-import { checkGroupIsEmpty } from '../group-check.js';
-import { reportLeftovers } from '../leftovers.js';
+import { Frontier, isInFlight, type Task } from '../../planning/frontier.js';
 import { inParallel } from '../parallel.js';
-import type { Findings, Outcome, Step } from '../step.js';
+import type { AttemptResult, Write } from '../removal/attempt.js';
+import { clear, needsFreshBody } from '../removal/clearance.js';
+import { confirm, followDelete, lookAgain } from '../removal/delete-call.js';
+import { groupChecker } from '../removal/group-check.js';
+import { byLane, waitingForLane } from '../removal/lanes.js';
+import { endRemoval } from '../removal/leftovers.js';
+import { followPreStep } from '../removal/pre-steps.js';
+import { type Removal, removalIn } from '../removal/removal.js';
+import { advancePurge } from '../removal/soft-delete.js';
+import { WaveLog } from '../removal/wave-log.js';
+import type { Outcome, Step } from '../step.js';
 
 /** The size of ARM's bucket for deletes. It also bounds what one commit holds. */
 const deletesPerWaveMax = 200;
 
-/** One message's work: follow the deletes that are due, start those that are now free, and come back for the rest. */
+/** One message's work: follow the calls that are due, start those that are now free, and come back for the rest. */
 export async function wave(step: Step, phase: WavePhase): Promise<Outcome> {
-  const { arm, clock, timing } = step;
-  const plan = await step.records.get<RemovalPlan>(step.stack, phase.plan);
-  const frontier = new Frontier(plan, phase.progress);
-  const events: ResourceEvent[] = [];
-  const withoutDelete: string[] = [];
-  const due = (...states: Task['attempt']['state'][]): Task[] =>
-    frontier.tasks.filter(({ attempt }) => states.includes(attempt.state) && attempt.dueAt <= clock.now());
+  const { arm, catalog, clock, timing, running } = step;
+  const removal = removalIn(step, phase);
+  const frontier = new Frontier(await step.records.get<RemovalPlan>(step.stack, phase.plan), phase.progress);
+  const log = new WaveLog(frontier);
+  const writes: { task: Task; write: Write }[] = [];
+  const take = (task: Task, move: AttemptResult | Write): void =>
+    move.state === 'write' ? void writes.push({ task, write: move }) : log.apply(task, move);
+  const due = (): Task[] => frontier.tasks.filter(({ attempt }) => attempt.dueAt <= clock.now());
+  const readUntil = clock.now() + timing.intentMs;
   let rationed = false;
   const reserve = (kind: 'reads' | 'deletes', { id }: Task): boolean => {
     const granted = arm.reserve(kind, ResourceId.parse(id));
@@ -28,82 +36,92 @@ export async function wave(step: Step, phase: WavePhase): Promise<Outcome> {
     return granted;
   };
 
-  const apply = ({ node, id, carries, attempt }: Task, result: AttemptResult): void => {
-    if (result === 'gone') {
-      frontier.confirmGone(node);
-      events.push({ event: 'deleted', id });
-      for (const child of carries) events.push({ event: 'deleted', id: child, with: id });
-    } else if (result === 'notDeletable') {
-      frontier.update(node, { state: 'queued', tries: attempt.tries, dueAt: 0 });
-      withoutDelete.push(caseless(id));
-    } else {
-      const next = result.state === 'parked' ? { ...result, deletedThen: phase.progress.deleted } : result;
-      frontier.update(node, next);
-      if (next.state === 'queued' && next.error) events.push({ event: 'requeued', id, error: next.error });
-    }
-  };
+  await inParallel(
+    due().filter(({ attempt }) => isInFlight(attempt)),
+    async (task) => {
+      // Confirming rations its own read.
+      const mayRead = clock.now() < readUntil && (task.attempt.state === 'confirming' || reserve('reads', task));
+      if (mayRead) take(task, await follow(removal, task));
+    },
+  );
 
-  const readUntil = clock.now() + timing.intentMs;
-  await inParallel(due('running', 'confirming'), async (task) => {
-    // Confirming rations its own read.
-    const mayRead = clock.now() < readUntil && (task.attempt.state === 'confirming' || reserve('reads', task));
-    if (mayRead) apply(task, await followDelete(step, task));
+  if (running.canceled) {
+    const unanswered = new Set(frontier.unanswered.map(({ id }) => id));
+    const unsure = frontier.tasks.filter(({ id, attempt }) => !isInFlight(attempt) && unanswered.has(id));
+    await inParallel(unsure, async (task) => log.apply(task, await lookAgain(removal, task)));
+    const flying = frontier.tasks.filter(({ attempt }) => isInFlight(attempt));
+    const findings = log.close();
+    if (flying.length === 0) return endRemoval(step, frontier, findings);
+    const dueAt = Math.min(...flying.map(({ attempt }) => attempt.dueAt));
+    return { ...findings, next: { ...phase, progress: frontier.progress }, at: paced(step, dueAt, rationed) };
+  }
+
+  // A lesson can change the order, so nothing new starts until the plan has taken it in.
+  const queued = log.lessons.length > 0 ? [] : due().filter(({ attempt }) => attempt.state === 'queued');
+  const { free, behind } = byLane(catalog, queued, frontier.tasks);
+  const checkGroup = groupChecker(step, frontier.plan);
+  const deletedThen = frontier.progress.deleted;
+  await inParallel(free.slice(0, deletesPerWaveMax), async (waiting) => {
+    if (needsFreshBody(removal, ResourceId.parse(waiting.id)) && !reserve('reads', waiting)) return;
+    if (!reserve('deletes', waiting)) return;
+    const task = { ...waiting, attempt: { ...waiting.attempt, tries: waiting.attempt.tries + 1, deletedThen } };
+    take(task, (await checkGroup(task)) ?? (await clear(removal, task)));
   });
 
-  // By a group's turn, whatever the plan has inside it is gone.
-  let planned: Set<string> | undefined;
-  const wasDeleted = (listed: ResourceId): boolean => {
-    planned ??= new Set(plan.nodes.flatMap(({ id }) => (id ? [caseless(id)] : [])));
-    return [listed, ...listed.ancestors].some(({ kind, key }) => kind === 'resource' && planned?.has(key));
-  };
-  const cleared: Task[] = [];
-  const free = due('queued').slice(0, deletesPerWaveMax);
-  await inParallel(free, async (task) => {
-    if (!reserve('deletes', task)) return;
-    const objection = await checkGroupIsEmpty(step, task, wasDeleted);
-    if (objection) apply(task, objection);
-    else cleared.push(task);
-  });
-
-  if (cleared.length > 0) {
+  if (writes.length > 0) {
     // Built on the committed progress: what this step has learnt so far is committed only with its rows.
-    const intended = [...phase.progress.intended, ...cleared.map(({ id, carries }) => ({ id, carries }))];
+    const deletes = writes.flatMap(({ task: { id, carries }, write }) =>
+      write.kind === 'delete' ? [{ id, carries }] : [],
+    );
+    const intended = [...phase.progress.intended, ...deletes];
     const mayStillSend = await step.recordIntent({ ...phase, progress: { ...phase.progress, intended } });
-    await inParallel(cleared, async (task) => {
-      const result = await sendDelete(step, task, mayStillSend);
+    const wasIntended = new Set(phase.progress.intended.map(({ id }) => id));
+    await inParallel(writes, async ({ task, write }) => {
+      const result = await write.send(mayStillSend);
       if (!result) return;
-      events.push({ event: 'started', id: task.id });
-      apply(task, result);
+      if (write.kind === 'delete') log.started(task);
+      // This answer says nothing of a DELETE that a crashed worker sent, unless it is an acceptance.
+      log.apply(
+        task,
+        wasIntended.has(task.id) && result.state === 'queued' ? { ...result, mayBeRunning: true } : result,
+      );
     });
   }
+  for (const { node, attempt } of waitingForLane(catalog, behind, frontier.tasks)) frontier.update(node, attempt);
 
+  const findings = log.close();
   const { progress } = frontier;
-  const answered = new Set(events.map(({ id }) => id));
-  progress.intended = progress.intended.filter(({ id }) => !answered.has(id));
-  const hasSent = events.some(({ event }) => event === 'started');
-  if (hasSent) progress.waves++;
-  const findings: Findings = {
-    events,
-    rows: { removeResources: events.flatMap(({ event, id }) => (event === 'deleted' ? [id] : [])) },
-    ...(events.length > 0 && {
-      progress: {
-        wave: hasSent ? progress.waves : undefined,
-        progress: { done: progress.deleted, total: progress.total },
-      },
-    }),
-  };
-  if (withoutDelete.length > 0) {
-    const resumed = {
-      plan: phase.plan,
-      progress,
-      attempts: Object.fromEntries(frontier.tasks.map(({ id, attempt }) => [caseless(id), attempt])),
+  if (log.lessons.length > 0) {
+    const attempts = Object.fromEntries(frontier.tasks.map(({ id, attempt }) => [caseless(id), attempt]));
+    const lessons = [...(phase.lessons ?? []), ...log.lessons];
+    return {
+      ...findings,
+      next: { name: 'plan', survey: phase.survey, lessons, resumed: { plan: phase.plan, progress, attempts } },
     };
-    return { ...findings, next: { name: 'plan', withoutDelete: [...phase.withoutDelete, ...withoutDelete], resumed } };
   }
 
-  frontier.reviveParked();
+  frontier.retryRefused();
   const dueAt = frontier.nextDueAt;
-  if (dueAt === undefined) return reportLeftovers(step, frontier, findings);
-  const at = rationed ? Math.max(dueAt, clock.now() + timing.refillMs) : dueAt;
-  return { ...findings, next: { ...phase, progress }, at };
+  if (dueAt === undefined) return endRemoval(step, frontier, findings);
+  return { ...findings, next: { ...phase, progress }, at: paced(step, dueAt, rationed) };
+}
+
+const paced = ({ clock, timing }: Step, dueAt: number, rationed: boolean): number =>
+  rationed ? Math.max(dueAt, clock.now() + timing.refillMs) : dueAt;
+
+async function follow(removal: Removal, task: Task): Promise<AttemptResult | Write> {
+  const { attempt } = task;
+  switch (attempt.state) {
+    case 'preparing':
+      return followPreStep(removal, task, attempt.preStep, attempt.poll);
+    case 'running':
+      return followDelete(removal, task, attempt.poll);
+    case 'confirming':
+      return confirm(removal, task, attempt.report, attempt.checks);
+    case 'purging':
+      return advancePurge(removal, task, attempt);
+    case 'queued':
+    case 'parked':
+      return attempt;
+  }
 }

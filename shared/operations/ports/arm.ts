@@ -1,7 +1,7 @@
-import type { JsonObject } from '../../model/json.js';
+import type { Json, JsonObject } from '../../model/json.js';
 import type { Problem } from '../../model/problem.js';
 import type { ResourceId } from '../../model/resource-id.js';
-import type { DeploymentInput } from '../../model/stack.js';
+import type { DeploymentInput, TemplateVersions } from '../../model/stack.js';
 
 /** ARM said no, or nothing. Its words can echo a secure value, so they stay out of the message and of logs. */
 export class ArmError extends Error {
@@ -20,10 +20,22 @@ export class ArmError extends Error {
   get problem(): Problem {
     return this.#problem;
   }
+
+  /** The same answer in Ebb's words. */
+  saying(problem: Problem): ArmError {
+    return new ArmError(this.status, problem, this.retryAfterMs);
+  }
 }
 
 /** `poll` is opaque, and can be stored. */
 export type CallState = { done: true } | { done: false; poll: string; retryAfterMs?: number };
+
+/** A resource, or a path below it. Without `apiVersion`, one is chosen for its type. */
+export interface ArmAddress {
+  id: ResourceId;
+  path?: string;
+  apiVersion?: string;
+}
 
 export interface DeploymentRequest extends DeploymentInput {
   id: ResourceId;
@@ -32,6 +44,8 @@ export interface DeploymentRequest extends DeploymentInput {
 
 export interface DeploymentRecord {
   state: 'running' | 'succeeded' | 'failed';
+  /** Then `state` is `failed`. */
+  isCanceled: boolean;
   correlationId?: string;
   error?: Problem;
   outputs: JsonObject;
@@ -45,8 +59,13 @@ export interface DeploymentOperation {
   target?: string;
 }
 
-/** No method waits or retries. Each throws `ArmError`, and a read gives nothing for what does not exist. */
+/**
+ * No method waits, and none retries but for a rejected API version. Each throws `ArmError`, and a read gives nothing for
+ * what does not exist. Bodies can hold secrets, so none may be stored or logged.
+ */
 export interface Arm {
+  /** The same ARM, choosing API versions with the help of a stack's templates. */
+  withVersions(versions: TemplateVersions): Arm;
   validateDeployment(request: DeploymentRequest): Promise<CallState>;
   startDeployment(request: DeploymentRequest): Promise<void>;
   cancelDeployment(id: ResourceId): Promise<void>;
@@ -58,9 +77,18 @@ export interface Arm {
     query: Record<string, string>,
     mayStillSend: () => boolean,
   ): Promise<CallState | undefined>;
+  startCall(
+    method: 'PUT' | 'PATCH' | 'POST' | 'DELETE',
+    address: ArmAddress,
+    body: Json | undefined,
+    mayStillSend: () => boolean,
+  ): Promise<CallState | undefined>;
   poll(poll: string): Promise<CallState>;
-  /** Bodies can hold secrets, so only the state comes back. With `strict`, a provider's own 404 is an error. */
-  getResource(id: ResourceId, options?: { strict: boolean }): Promise<{ deleting: boolean } | undefined>;
+  /** With `strict`, a provider's own 404 is an error. */
+  getResource(id: ResourceId, options?: { strict: boolean }): Promise<{ deleting: boolean; body: Json } | undefined>;
+  read(address: ArmAddress): Promise<Json | undefined>;
+  /** One page of the collection that `member` would be in. Gives nothing only on ARM's own word that its parent is gone. */
+  listCollection(member: ResourceId, next?: string): Promise<{ items: Json[]; next?: string } | undefined>;
   listGroupContents(group: ResourceId): Promise<string[] | undefined>;
   /** Takes one call from what ARM's rate-limit headers say is left, or says that none is. */
   reserve(kind: 'reads' | 'deletes', id: ResourceId): boolean;

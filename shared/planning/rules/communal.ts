@@ -1,7 +1,8 @@
-import { ruleFor } from '../../catalog/catalog.js';
-import type { KeepRule } from './keep-rule.js';
+import type { Catalog } from '../../catalog/catalog.js';
+import type { Problem } from '../../model/problem.js';
+import type { ResourceId } from '../../model/resource-id.js';
 
-export const communal: KeepRule = (id) => {
-  const rule = ruleFor(id, 'communal');
+export function communal(catalog: Catalog, id: ResourceId): Problem | undefined {
+  const rule = catalog.first(id, 'communal');
   return rule && { code: 'OthersRelyOnIt', message: rule.reason };
-};
+}

@@ -1,6 +1,5 @@
 import type { Problem } from '../../model/problem.js';
 import type { Ownership } from '../../model/stack.js';
-import type { KeepRule } from './keep-rule.js';
 
 export function ownershipDoubt(ownership: Ownership): Problem | undefined {
   switch (ownership) {
@@ -8,6 +7,11 @@ export function ownershipDoubt(ownership: Ownership): Problem | undefined {
       return undefined;
     case 'referenced':
       return { code: 'OnlyReferenced', message: 'The template refers to this resource, but no longer declares it.' };
+    case 'byProduct':
+      return {
+        code: 'ByProduct',
+        message: 'No template declared it. It is listed until the removal that met it ends.',
+      };
     case 'unproven':
       return {
         code: 'OwnershipUnproven',
@@ -16,5 +20,3 @@ export function ownershipDoubt(ownership: Ownership): Problem | undefined {
       };
   }
 }
-
-export const notOwned: KeepRule = (_id, resource) => ownershipDoubt(resource.ownership);

@@ -1,8 +1,28 @@
 import { z } from 'zod';
-import { isObject } from '../model/json.js';
-import type { Problem } from '../model/problem.js';
-import { caseless } from '../model/resource-id.js';
-import { quoted, refuseIfAny } from './errors.js';
+import { isObject } from './json.js';
+import { type Problem, ProblemError } from './problem.js';
+import { caseless } from './resource-id.js';
+
+const quotedCharactersMax = 100;
+
+/** A caller's word, made safe to put in a message. */
+export const quoted = (text: string): string =>
+  JSON.stringify(text.length > quotedCharactersMax ? `${text.slice(0, quotedCharactersMax)}…` : text);
+
+const problemsShownMax = 50;
+
+/** Reports every problem at once, under the first one's code. */
+export function refuseIfAny(problems: Problem[]): void {
+  const [first] = problems;
+  if (!first) return;
+  if (problems.length === 1) throw new ProblemError(first);
+  const details = problems.slice(0, problemsShownMax);
+  throw new ProblemError({
+    code: first.code,
+    message: `${first.message} (${problems.length} problems in all)`,
+    details,
+  });
+}
 
 /** An object as ARM reads one: names in any letter case, and null the same as absent. Unknown names are refused. */
 export function armObject<Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<z.output<z.ZodObject<Shape>>> {
@@ -28,24 +48,14 @@ export function armEnum<const Word extends string>(words: readonly Word[]): z.Zo
   });
 }
 
-/** Marks a check as failing because Ebb lacks a feature of Azure's API, not because the request is wrong. */
-export const notBuilt = (advice: string): { message: string; params: { notBuilt: true } } => ({
-  message: `is not supported by Ebb yet: ${advice}`,
-  params: { notBuilt: true },
-});
-
-/** A field that Ebb cannot honour. Clients send these empty or false when unused, and that is accepted. */
-export const unsupported = (advice: string): z.ZodOptional<z.ZodType<unknown>> =>
-  z
-    .unknown()
-    .refine(
-      (value) => value === false || (typeof value === 'object' && Object.keys(value ?? {}).length === 0),
-      notBuilt(advice),
-    )
-    .optional();
-
 /** Messages name fields and never quote their values, except an enum's: a misplaced value may be a secret. */
-export function parseOrRefuse<Value>(schema: z.ZodType<Value>, input: unknown, what: string, code: string): Value {
+export function parseOrRefuse<Value>(
+  schema: z.ZodType<Value>,
+  input: unknown,
+  what: string,
+  code: string,
+  unknownField = 'is not known at this API version',
+): Value {
   const result = schema.safeParse(input, {
     error: (issue) => {
       if (issue.code !== 'invalid_type') return undefined;
@@ -63,7 +73,7 @@ export function parseOrRefuse<Value>(schema: z.ZodType<Value>, input: unknown, w
         ...(target && { target }),
       });
       if (issue.code !== 'unrecognized_keys') return [problem(path.join('.'), issue.message)];
-      return issue.keys.map((key) => problem([...path, key].join('.'), 'is not known at this API version'));
+      return issue.keys.map((key) => problem([...path, key].join('.'), unknownField));
     }) ?? [],
   );
   return result.data as Value;

@@ -1,0 +1,16 @@
+import { ProblemError } from '../../shared/model/problem.js';
+import { exitCodes } from '../exit-codes.js';
+import { findStack } from '../target.js';
+import { printNote } from '../terminal.js';
+import { type OperationOptions, operationPath, watchToEnd } from './watch.js';
+
+/** Succeeds once the operation is no longer running, however it ended. */
+export async function cancel(name: string | undefined, options: OperationOptions): Promise<number> {
+  const { client, stack } = await findStack(name, options);
+  const path = await operationPath(client, stack, options);
+  await client.cancel(path).catch((error: unknown) => {
+    if (!(error instanceof ProblemError) || error.problem.code !== 'OperationAlreadyEnded') throw error;
+    printNote(`${error.message} There was nothing to cancel.`);
+  });
+  return watchToEnd(client, stack, path, options, () => exitCodes.succeeded);
+}

@@ -1,0 +1,38 @@
+import type { OperationView } from '../../shared/api/views.js';
+import type { ResourceId } from '../../shared/model/resource-id.js';
+import type { Client } from '../client.js';
+import { exitCodeOf } from '../exit-codes.js';
+import { untilInterrupted } from '../interrupt.js';
+import { follow } from '../progress.js';
+import { outcomeLines } from '../render.js';
+import { findStack, type TargetOptions } from '../target.js';
+import { printJson, printNote, printResult } from '../terminal.js';
+
+export type OperationOptions = TargetOptions & { operation?: string };
+
+export async function watch(name: string | undefined, options: OperationOptions): Promise<number> {
+  const { client, stack } = await findStack(name, options);
+  return watchToEnd(client, stack, await operationPath(client, stack, options), options, exitCodeOf);
+}
+
+/** The operation that was named, or else the stack's latest. */
+export async function operationPath(client: Client, stack: ResourceId, options: OperationOptions): Promise<string> {
+  const id = options.operation ?? (await client.get(stack)).properties.operationId;
+  return `${stack.urlPath}/operations/${encodeURIComponent(id)}`;
+}
+
+export function watchToEnd(
+  client: Client,
+  stack: ResourceId,
+  path: string,
+  options: TargetOptions,
+  exitCode: (operation: OperationView) => number,
+): Promise<number> {
+  return untilInterrupted(stack, options, async (onAccepted) => {
+    onAccepted(path);
+    const operation = await follow(client, path, printNote);
+    if (options.json) printJson(operation);
+    else for (const line of outcomeLines(stack.name, operation, undefined)) printResult(line);
+    return exitCode(operation);
+  });
+}

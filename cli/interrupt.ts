@@ -1,0 +1,46 @@
+import type { ResourceId } from '../shared/model/resource-id.js';
+import { shellWord } from '../shared/model/shell-word.js';
+import { exitCodes } from './exit-codes.js';
+import type { TargetOptions } from './target.js';
+import { printNote } from './terminal.js';
+
+/** Runs a command that waits for an operation. Ctrl+C ends the wait, leaves the operation alone, and says how to go on. */
+export async function untilInterrupted(
+  stack: ResourceId,
+  options: TargetOptions,
+  work: (onAccepted: (operationUrl: string) => void) => Promise<number>,
+): Promise<number> {
+  let operation: string | undefined;
+  let interrupt = (): void => {};
+  const interrupted = new Promise<undefined>((resolve) => {
+    interrupt = () => resolve(undefined);
+  });
+  process.once('SIGINT', interrupt);
+  const working = work((url) => {
+    operation = /\/operations\/([\w-]+)/.exec(url)?.[1];
+  });
+  const exitCode = await Promise.race([working, interrupted]).finally(() => process.off('SIGINT', interrupt));
+  if (exitCode !== undefined) return exitCode;
+
+  const rest = sameTarget(stack, options, operation);
+  printNote(operation ? 'Stopped watching. The operation goes on.' : 'Stopped. The request may have been accepted.');
+  printNote(`  To watch it:  ebb watch ${rest}`);
+  printNote(`  To cancel it: ebb cancel ${rest}`);
+  return exitCodes.interrupted;
+}
+
+/** The token is left out, since a terminal is often recorded. */
+function sameTarget(stack: ResourceId, options: TargetOptions, operation: string | undefined): string {
+  const flags = {
+    '--name': stack.name,
+    '--subscription': options.subscription,
+    '-g': options.resourceGroup,
+    '-m': options.managementGroupId,
+    '--url': options.dataDir === undefined && options.url ? new URL(options.url).origin : undefined,
+    '--data-dir': options.dataDir,
+    '--operation': operation,
+  };
+  return Object.entries(flags)
+    .flatMap(([flag, value]) => (value === undefined ? [] : [flag, shellWord(value)]))
+    .join(' ');
+}

@@ -1,0 +1,34 @@
+import type { Rule } from '../rule.js';
+import { avm, terraform } from '../sources.js';
+
+const vaults = 'Microsoft.DataProtection/backupVaults';
+
+const emptyTheVault =
+  'If the backups may be lost, turn immutability and soft delete off with: az dataprotection backup-vault update --ids {id} --immutability-state Disabled --soft-delete-state Off. Then delete each instance with: az dataprotection backup-instance delete --resource-group {group} --vault-name {name} --name INSTANCE';
+
+export const dataProtection: Rule[] = [
+  {
+    kind: 'preStep',
+    type: vaults,
+    title: 'turn off its safeguards and delete its backups',
+    when: { read: 'backupInstances', path: 'value.id' },
+    nextStep: emptyTheVault,
+    reason: 'A vault cannot be deleted while it holds backup instances.',
+    source: avm,
+  },
+  {
+    kind: 'refusal',
+    type: vaults,
+    nextStep: emptyTheVault,
+    reason: 'Soft-deleted instances keep a vault too.',
+    source: avm,
+  },
+  {
+    kind: 'before',
+    type: `${vaults}/backupInstances`,
+    siblings: [`${vaults}/backupPolicies`],
+    reason: 'A policy cannot be deleted while an instance uses it.',
+    source: `${terraform}, dataprotection service`,
+  },
+  { kind: 'noCascade', type: vaults, reason: 'A vault does not take its instances.', source: avm },
+];

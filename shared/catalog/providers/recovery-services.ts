@@ -1,0 +1,32 @@
+import type { Rule } from '../rule.js';
+import { avm } from '../sources.js';
+
+const type = 'Microsoft.RecoveryServices/vaults';
+
+const emptyTheVault =
+  'If the backups may be lost, turn soft delete off with: az backup vault backup-properties set --ids {id} --soft-delete-feature-state Disable. Then undelete any soft-deleted item with "az backup protection undelete", and drop each item with: az backup protection disable --ids ITEM --delete-backup-data true';
+
+export const recoveryServices: Rule[] = [
+  {
+    kind: 'preStep',
+    type,
+    title: 'turn off its soft delete and drop its backups',
+    when: { read: 'backupProtectedItems', path: 'value.id' },
+    nextStep: emptyTheVault,
+    reason: 'A vault cannot be deleted while it holds backups, even soft-deleted ones.',
+    source: avm,
+  },
+  {
+    kind: 'refusal',
+    type,
+    codes: [
+      'BMSUserErrorVaultDeletionNotAllowed',
+      'ServiceResourceNotEmptyWithContainerDetails',
+      'ServiceResourceNotEmptyWithBackendMessage',
+    ],
+    means: 'refused',
+    nextStep: emptyTheVault,
+    reason: 'Waiting does not empty a vault.',
+    source: 'Azure/azure-cli#14776; MicrosoftDocs/azure-docs#42016',
+  },
+];

@@ -1,0 +1,40 @@
+import type { SoftDeleteFacts } from './stack.js';
+
+/**
+ * What a live body says about deleting. Bodies can hold secrets, so this is all that is kept of one.
+ * Unless a field says otherwise, it holds keys of the stack's own resources.
+ */
+export interface LiveFacts {
+  /** What it needs, along a path that the catalog knows. */
+  links?: string[];
+  /** What any other path names. Some of these are back-references. */
+  mentions?: string[];
+  /** What it needs only while it is being deleted. */
+  goesBefore?: string[];
+  goesAfter?: string[];
+  /** The identities that it runs as, the stack's or not. A principal is a hash of its object id. */
+  runsAs?: { identity?: string; principal?: string }[];
+  /** The principal of an identity, or the one to which a role assignment gives its role. */
+  principal?: string;
+  /** What its DELETE takes along. */
+  takes?: string[];
+  /** Ids: the same, of what is neither the stack's nor its own by-product. */
+  takesForeign?: string[];
+  /** Ids of by-products that can outlive it. */
+  leaves?: string[];
+  /** Ids of children that block it, and that no template of the stack declared. */
+  blockedBy?: string[];
+  softDelete?: SoftDeleteFacts;
+}
+
+export type Sighting = { state: 'present'; facts: LiveFacts } | { state: 'gone' } | { state: 'unread'; code: string };
+
+/** By resource key. */
+export type Survey = ReadonlyMap<string, Sighting>;
+
+/** What one step of a survey found. */
+export interface SurveyPart {
+  sightings: Record<string, Sighting>;
+  /** Keys that are to be read singly, each with the number of its reads that ARM has failed. */
+  postponed: Record<string, number>;
+}

@@ -1,0 +1,39 @@
+import type { StackHead } from '../model/head.js';
+import { type Problem, ProblemError } from '../model/problem.js';
+import type { ResourceId } from '../model/resource-id.js';
+import { enqueueStep } from './enqueue.js';
+import { retryRaces } from './races.js';
+import type { Services } from './services.js';
+
+export const canceled: Problem = {
+  code: 'OperationCanceled',
+  message: 'The operation was canceled. The stack lists what exists.',
+  nextStep: 'Send the request again to go on.',
+};
+
+/** A busy operation commits many times a second, and each commit is a race to lose. */
+const racesMax = 30;
+
+/**
+ * Marks an operation, whose own steps then wind it down. The mark moves the head, so a worker that has yet to
+ * record its intent sends nothing. Asking twice changes nothing.
+ */
+export function requestCancel(services: Services, stack: ResourceId, operation: string): Promise<StackHead> {
+  const { stacks, clock, log } = services;
+  return retryRaces(racesMax, async () => {
+    const current = await stacks.read(stack);
+    if (!current || current.head.running?.id !== operation) {
+      throw new ProblemError({ code: 'OperationAlreadyEnded', message: `Operation ${operation} has already ended.` });
+    }
+    if (current.head.running.canceled) return current.head;
+
+    const running = { ...current.head.running, canceled: true, dueAt: clock.now() };
+    const { head } = await stacks.commit(current, { ...current.head, running });
+    const fields = { stack: head.id, operation };
+    log('info', 'Cancel accepted', fields);
+    await enqueueStep(services, head.id, running).catch(() =>
+      log('warn', 'The queue did not take the step after a cancel; the sweep will send it', fields),
+    );
+    return head;
+  });
+}

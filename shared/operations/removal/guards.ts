@@ -1,0 +1,94 @@
+import { adviceFor } from '../../catalog/advice.js';
+import { firstFew, type Problem } from '../../model/problem.js';
+import type { Lesson } from '../../model/removal.js';
+import { caseless, ResourceId } from '../../model/resource-id.js';
+import { shellWord } from '../../model/shell-word.js';
+import type { Task } from '../../planning/frontier.js';
+import { idsNamedIn } from '../../planning/refusals.js';
+import type { ArmError } from '../ports/arm.js';
+import { type AttemptResult, park, retry } from './attempt.js';
+import type { Removal } from './removal.js';
+
+/** About three minutes at the least. A deleted lock has been seen to refuse for two. */
+const lockLingeringRefusalsMax = 8;
+const scopesCheckedMax = 5;
+
+/** A lock that is not the stack's own is never removed or waited for. */
+export async function judgeLock(removal: Removal, task: Task, failure: ArmError): Promise<AttemptResult> {
+  const id = ResourceId.parse(task.id);
+  const named = idsNamedIn(failure.problem).slice(0, scopesCheckedMax);
+  const locks = await locksOn(removal, [id, ...id.ancestors, ...named]);
+  const members = await removal.members();
+  const foreign = locks.filter((lock) => !members.has(lock));
+  if (foreign.length > 0)
+    return park(removal, task.attempt, { ...lockedBy(removal, foreign), details: [failure.problem] });
+
+  // The stack's own lock goes first. One that ARM does not list was deleted a moment ago, or is hidden from Ebb.
+  const waiting = waitFor(removal, task, failure, locks);
+  if (waiting.state !== 'queued' || (waiting.refusals ?? 0) < lockLingeringRefusalsMax) return waiting;
+  return park(removal, waiting, {
+    code: 'Locked',
+    message: 'A lock refuses its DELETE, and ARM does not show Ebb which. Its error names the locked scope.',
+    nextStep: 'Have the lock removed, and run the operation again. Or run it with detach to keep the resource.',
+    details: [failure.problem],
+  });
+}
+
+/** For a pre-step, which a lock may let through although it would then refuse the DELETE. */
+export async function findLock(removal: Removal, id: ResourceId): Promise<Problem | undefined> {
+  const members = await removal.members();
+  const foreign = (await locksOn(removal, [id, ...id.ancestors])).filter((lock) => !members.has(lock));
+  return foreign.length > 0 ? lockedBy(removal, foreign) : undefined;
+}
+
+/** The same goes for a policy or a deny assignment. The stack's own can take half an hour to lose its force. */
+export async function judgeDenial(removal: Removal, task: Task, failure: ArmError): Promise<AttemptResult> {
+  const members = await removal.members();
+  const assignments = idsNamedIn(failure.problem).filter((id) =>
+    id.hasType('Microsoft.Authorization/policyAssignments'),
+  );
+  const foreign = assignments.filter((id) => !members.has(id));
+  if (assignments.length > 0 && foreign.length === 0) return waitFor(removal, task, failure, assignments);
+  const what =
+    foreign.length > 0
+      ? `Policy assignment ${firstFew(foreign.map(({ text }) => text))}`
+      : 'A policy or a deny assignment';
+  return park(removal, task.attempt, {
+    code: 'DeniedByPolicy',
+    message: `${what} refuses its DELETE, and is not part of this stack.`,
+    target: foreign[0]?.text,
+    nextStep:
+      'Ask its owner for an exemption, and run the operation again. Or run it with detach to keep the resource.',
+    details: [failure.problem],
+  });
+}
+
+function waitFor(removal: Removal, task: Task, failure: ArmError, guards: ResourceId[]): AttemptResult {
+  const attempt = retry(removal, task.attempt, failure, 'blocked');
+  const lessons = guards
+    .map(({ key }): Lesson => ({ kind: 'blockedBy', key: caseless(task.id), blocker: key, isSure: true }))
+    .filter(removal.isNew);
+  return lessons.length > 0 ? { state: 'learnt', lessons, attempt } : attempt;
+}
+
+/** The locks placed on these scopes, or inside the first. A scope's list also has locks that lie elsewhere below it. */
+async function locksOn(removal: Removal, scopes: ResourceId[]): Promise<ResourceId[]> {
+  const lockable = new Map(scopes.flatMap((scope) => (scope.subscription ? [[scope.key, scope]] : [])));
+  const listed = (await Promise.all([...lockable.values()].map(removal.locksAt))).flat();
+  const [subject] = scopes;
+  const relevant = listed.filter((lock) => lockable.has(lock.parent?.key ?? '') || (subject && lock.isWithin(subject)));
+  return [...new Map(relevant.map((lock) => [lock.key, lock])).values()];
+}
+
+function lockedBy({ catalog }: Removal, locks: ResourceId[]): Problem {
+  const [first] = locks;
+  const advice = first && catalog.first(first, 'refusal')?.nextStep;
+  return {
+    code: 'Locked',
+    message: `It is locked by ${firstFew(locks.map(({ text }) => text))}, which is not part of this stack.`,
+    target: first?.text,
+    nextStep: advice
+      ? adviceFor(first, advice)
+      : `If the lock's owner agrees, run: az lock delete --ids ${shellWord(first?.text ?? '')}. Then run the operation again.`,
+  };
+}

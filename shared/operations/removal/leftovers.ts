@@ -1,0 +1,116 @@
+import { adviceFor } from '../../catalog/advice.js';
+import type { UnsettledCall } from '../../model/head.js';
+import type { ResourceEvent } from '../../model/operation.js';
+import { abridged, type Problem } from '../../model/problem.js';
+import type { Attempt, RemovalPlan } from '../../model/removal.js';
+import { caseless, ResourceId } from '../../model/resource-id.js';
+import type { ManagedResource } from '../../model/stack.js';
+import type { Frontier, Task } from '../../planning/frontier.js';
+import { canceled } from '../cancel.js';
+import type { Findings, Outcome, Step } from '../step.js';
+import { purgeFailed } from './soft-delete.js';
+
+const causesShownMax = 10;
+
+export function withoutExcluded<Entry extends { id: string }>(plan: RemovalPlan, entries: Entry[]): Entry[] {
+  if (entries.length === 0 || !plan.excluded?.length) return entries;
+  const excluded = new Set(plan.excluded);
+  return entries.filter(({ id }) => !excluded.has(caseless(id)));
+}
+
+/**
+ * Ends a removal: what is not deleted becomes `deleteFailed` with its cause, and what ARM may still be doing goes to the sweep.
+ * With an `interruption`, the step's own work was cut short, so a stalled worker may yet send what it intended.
+ */
+export async function endRemoval(
+  step: Step,
+  frontier: Frontier,
+  findings: Findings,
+  interruption?: Problem,
+): Promise<Outcome> {
+  const { running, clock, timing } = step;
+  const { plan, unanswered } = frontier;
+  const window = {
+    notBefore: (interruption && running.intentExpiresAt) ?? clock.now(),
+    giveUpAt: clock.now() + timing.settleMs,
+  };
+  const calls = unanswered.map((call): UnsettledCall => ({ kind: 'delete', ...call, ...window }));
+  const head = { unsettled: [...step.head.unsettled, ...calls] };
+
+  const unsure = new Set(unanswered.map(({ id }) => id));
+  const left = withoutExcluded(
+    plan,
+    frontier.leftovers((task) => causeOf(step, task, unsure.has(task.id))),
+  );
+  if (left.length === 0) return { ...findings, head, error: interruption };
+  // What a cancel stopped before its turn has not failed, and is as managed as it was.
+  const planned = new Set(plan.held.map(({ id }) => id));
+  const failures = running.canceled
+    ? left.filter(({ id, error }) => planned.has(id) || !['HeldByResource', 'DeleteNotStarted'].includes(error.code))
+    : left;
+
+  const inventory = new Map((await step.stacks.readResources(step.stack)).map((row) => [caseless(row.id), row]));
+  const softDeletes = new Map(frontier.tasks.map(({ id, softDelete }) => [id, softDelete]));
+  const failedRows = failures.flatMap(({ id, error }): ManagedResource[] => {
+    const row = inventory.get(caseless(id));
+    return row ? [{ ...row, status: 'deleteFailed', error, softDelete: softDeletes.get(id) ?? row.softDelete }] : [];
+  });
+  const causes = failures.filter(({ error }) => error.code !== 'HeldByResource');
+  const details = (causes.length > 0 ? causes : failures)
+    .slice(0, causesShownMax)
+    .map(({ id, error }) => ({ ...error, target: id }));
+  const failed: Problem = {
+    code: 'DeploymentStackDeleteResourcesFailed',
+    message: `${left.length} ${left.length === 1 ? 'resource' : 'resources'} could not be deleted. The stack lists what is left, with the causes.`,
+  };
+  return {
+    ...findings,
+    head,
+    rows: { ...findings.rows, putResources: failedRows },
+    events: [...(findings.events ?? []), ...failures.map((each): ResourceEvent => ({ event: 'failed', ...each }))],
+    error: { ...(interruption ?? (running.canceled ? canceled : failed)), details },
+  };
+}
+
+function causeOf({ catalog }: Step, { id: text, attempt }: Task, mayBeRunning: boolean): Problem {
+  const id = ResourceId.parse(text);
+  const code = 'error' in attempt ? caseless(attempt.error?.code ?? '') : '';
+  const rules = catalog.all(id, 'refusal');
+  const rule = rules.find(({ codes }) => codes?.map(caseless).includes(code)) ?? rules.find(({ codes }) => !codes);
+  const cause = describe(attempt, mayBeRunning, rule && adviceFor(id, rule.nextStep));
+  const done = attempt.prepared ? ` Beforehand, Ebb had Azure ${attempt.prepared.join(', and ')}.` : '';
+  return abridged({ ...cause, message: cause.message + done });
+}
+
+function describe(attempt: Attempt, mayBeRunning: boolean, advice: string | undefined): Problem {
+  const nextStep =
+    advice ?? 'Remove the cause and run the operation again, or run it with detach to keep the resource.';
+  const error = 'error' in attempt ? attempt.error : undefined;
+  // Ebb's own refusals already say what to do.
+  if (error?.nextStep) return error;
+  if (attempt.state === 'parked')
+    return { code: 'DeleteRefused', message: 'Azure refused to delete it.', nextStep, details: [attempt.error] };
+  if (attempt.state === 'purging') return purgeFailed();
+  if (attempt.state === 'preparing') {
+    const message = `Ebb asked Azure to ${attempt.preStep}, and the operation ended before that did.`;
+    return { code: 'PreStepUnfinished', message, nextStep: 'Run the operation again.' };
+  }
+  if (attempt.state === 'queued' && error) {
+    const { blocker } = attempt;
+    const message = blocker
+      ? `Azure names ${blocker.id} as in its way, which ${blocker.isInStack ? 'could not be deleted first' : 'is not part of this stack'}.`
+      : 'It could still not be deleted when the operation ended.';
+    return { code: 'DeleteBlocked', message, target: blocker?.id, nextStep, details: [error] };
+  }
+  if (!mayBeRunning)
+    return {
+      code: 'DeleteNotStarted',
+      message: 'The operation ended before its turn.',
+      nextStep: 'Run the operation again.',
+    };
+  return {
+    code: 'DeleteUnfinished',
+    message: 'Azure had accepted its DELETE, and had not finished when the operation ended.',
+    nextStep: `Ebb follows the call, and drops the resource from the stack if it goes. ${advice ?? ''}`.trim(),
+  };
+}

@@ -1,0 +1,45 @@
+import { idFrom, textAt } from '../../model/body-paths.js';
+import type { WavePhase } from '../../model/head.js';
+import type { Lesson } from '../../model/removal.js';
+import type { ResourceId } from '../../model/resource-id.js';
+import { Members } from '../../planning/members.js';
+import { answerOf } from '../arm-errors.js';
+import { listAll } from '../listing.js';
+import { ArmError } from '../ports/arm.js';
+import type { Step } from '../step.js';
+import { loadSurvey } from '../survey-records.js';
+
+/** What the parts of one wave share. Its reads are made on first use, since most waves need none. */
+export interface Removal extends Step {
+  /** The stack's resources when the removal began, so with those that it has deleted since. */
+  members(): Promise<Members>;
+  isNew(lesson: Lesson): boolean;
+  /** The locks that ARM lists at a scope. Nothing, if it will not say. */
+  locksAt(scope: ResourceId): Promise<ResourceId[]>;
+}
+
+export const lockType = 'Microsoft.Authorization/locks';
+const lockPagesMax = 10;
+
+export function removalIn(step: Step, { survey, lessons = [] }: WavePhase): Removal {
+  let members: Promise<Members> | undefined;
+  const locks = new Map<string, Promise<ResourceId[]>>();
+  const listLocks = async (scope: ResourceId): Promise<ResourceId[]> => {
+    const listing = await answerOf(listAll(step, scope.scoped(lockType, 'any'), lockPagesMax));
+    if (listing instanceof ArmError) return [];
+    return listing.items.flatMap((item) => idFrom(textAt(item, 'id') ?? '') ?? []);
+  };
+  return {
+    ...step,
+    members() {
+      members ??= loadSurvey(step, survey).then((loaded) => new Members(loaded.members));
+      return members;
+    },
+    isNew: (lesson) => !lessons.some((known) => JSON.stringify(known) === JSON.stringify(lesson)),
+    locksAt(scope) {
+      const found = locks.get(scope.key) ?? listLocks(scope);
+      locks.set(scope.key, found);
+      return found;
+    },
+  };
+}

@@ -1,0 +1,51 @@
+import { groupBy } from '../model/group-by.js';
+import { caseless, ResourceId } from '../model/resource-id.js';
+
+export interface Member {
+  id: string;
+  isOwned: boolean;
+}
+
+const typeAndName = ({ type, name }: ResourceId): string => caseless(`${type} ${name}`);
+
+/** A stack's resources, indexed to tell which of them an id from a body or an error means. */
+export class Members {
+  readonly #ids: Map<string, ResourceId>;
+  readonly #owned: Set<string>;
+  readonly #byParent: Map<string, ResourceId[]>;
+  readonly #byName: Map<string, ResourceId[]>;
+
+  constructor(members: Member[]) {
+    const ids = members.map(({ id }) => ResourceId.parse(id));
+    this.#ids = new Map(ids.map((id) => [id.key, id]));
+    this.#owned = new Set(members.flatMap(({ id, isOwned }) => (isOwned ? [caseless(id)] : [])));
+    this.#byParent = groupBy(ids, ({ parent }) => parent?.key ?? '');
+    this.#byName = groupBy(ids, typeAndName);
+  }
+
+  has({ key }: ResourceId): boolean {
+    return this.#ids.has(key);
+  }
+
+  owns({ key }: ResourceId): boolean {
+    return this.#owned.has(key);
+  }
+
+  /** The member with this id, or else the one that it is a part of, as a subnet written inside its network is. */
+  nearest(id: ResourceId): ResourceId | undefined {
+    const inside = id.ancestors.filter(({ kind }) => kind === 'resource');
+    return this.#ids.get([id, ...inside].find((each) => this.has(each))?.key ?? '');
+  }
+
+  namedLike(id: ResourceId): ResourceId[] {
+    return this.#byName.get(typeAndName(id)) ?? [];
+  }
+
+  /** The members of these types that sit on the target, or on anything that contains it. */
+  attachedTo(target: ResourceId, types: string[]): ResourceId[] {
+    if (types.length === 0) return [];
+    return [target, ...target.ancestors]
+      .flatMap(({ key }) => this.#byParent.get(key) ?? [])
+      .filter((member) => types.some((type) => member.hasType(type)));
+  }
+}

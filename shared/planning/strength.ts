@@ -1,0 +1,19 @@
+/** In a cycle, the weakest edge gives way. */
+export const strength = {
+  /** Nothing can outlast what contains it, whatever a rule wants. */
+  containment: 3,
+  catalog: 2,
+  /** An error whose code says "in use" named the dependent. */
+  blocker: 1,
+  template: (age: number): number => -age,
+  /** An id in a live body, at a path that the catalog does not know. */
+  mention: -1_000_000,
+  /** Any other error named the dependent. */
+  hint: -2_000_000,
+} as const;
+
+export interface Edge {
+  dependent: string;
+  needed: string;
+  strength: number;
+}
