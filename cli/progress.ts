@@ -22,7 +22,7 @@ export function follow(client: Client, url: string, print: Print): Promise<Opera
 
     // These states leave no trace entries, and can last.
     const isQuiet = ['waiting', 'validating', 'deploying', 'canceling'].includes(operation.status);
-    if (isQuiet && operation.status !== shownStatus && trace.length === 0) {
+    if (isQuiet && operation.status !== shownStatus && (trace.length === 0 || operation.status === 'canceling')) {
       printAt(Date.now(), statusLines[operation.status] ?? operation.status);
     }
     shownStatus = operation.status;

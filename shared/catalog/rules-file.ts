@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { isObject, type JsonObject, property, readJson } from '../model/json.js';
 import { ProblemError } from '../model/problem.js';
-import { armEnum, armObject, parseOrRefuse } from '../model/validation.js';
+import { armEnum, armObject, parseOrRefuse, plainTypeErrors } from '../model/validation.js';
 import type { Rule, RuleOf } from './rule.js';
 
 const text = z.string().trim().min(1, 'is empty').max(1_000, 'is longer than 1,000 characters');
@@ -24,9 +24,7 @@ const condition = armObject(conditionFields);
 /** Picks a schema by looking at the value, so that an error speaks of the form that was meant. */
 function chosen<Value>(choose: (value: unknown) => z.ZodType<Value>): z.ZodType<Value> {
   return z.unknown().transform((value, context) => {
-    const result = choose(value).safeParse(value, {
-      error: (issue) => (issue.code === 'invalid_type' && issue.input === undefined ? 'is required' : undefined),
-    });
+    const result = choose(value).safeParse(value, { error: plainTypeErrors });
     for (const issue of result.error?.issues ?? []) context.addIssue({ ...issue });
     return result.data ?? z.NEVER;
   });

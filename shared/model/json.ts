@@ -84,6 +84,10 @@ export function readJson(source: Uint8Array | string, what: string): Json {
   return root[0] ?? null;
 }
 
+/** For JSON that a program wrote. The native parser is much faster, and right unless a number is too long for it. */
+export const parseJson = (text: string, what: string): Json =>
+  /[:,[]\s*-?\d{16}/.test(text) ? readJson(text, what) : JSON.parse(text);
+
 function decode(bytes: Uint8Array): string | undefined {
   const [first, second] = bytes;
   // JSON starts with an ASCII character, so a zero byte gives UTF-16 away even without a BOM.

@@ -48,6 +48,11 @@ export function armEnum<const Word extends string>(words: readonly Word[]): z.Zo
   });
 }
 
+export const plainTypeErrors: z.core.$ZodErrorMap = (issue) => {
+  if (issue.code !== 'invalid_type') return undefined;
+  return issue.input === undefined ? 'is required' : `must be of type ${issue.expected.replace('record', 'object')}`;
+};
+
 /** Messages name fields and never quote their values, except an enum's: a misplaced value may be a secret. */
 export function parseOrRefuse<Value>(
   schema: z.ZodType<Value>,
@@ -56,14 +61,7 @@ export function parseOrRefuse<Value>(
   code: string,
   unknownField = 'is not known at this API version',
 ): Value {
-  const result = schema.safeParse(input, {
-    error: (issue) => {
-      if (issue.code !== 'invalid_type') return undefined;
-      return issue.input === undefined
-        ? 'is required'
-        : `must be of type ${issue.expected.replace('record', 'object')}`;
-    },
-  });
+  const result = schema.safeParse(input, { error: plainTypeErrors });
   refuseIfAny(
     result.error?.issues.flatMap((issue): Problem[] => {
       const path = issue.path.map(String);

@@ -59,10 +59,13 @@ export const mayPass = (refusal: Refusal): boolean =>
 /** The resource ids in an error's words, each once. ARM writes nested resources from their namespace on, without `scope`. */
 export function idsNamedIn(problem: Problem, scope?: ResourceId): ResourceId[] {
   const words = flattened(problem).flatMap(({ message, target = '' }) => [message, target]);
-  // The path of a URL follows a host name, and so is not taken for an id.
-  const pattern = /(?<![\w./-])(?:\/subscriptions|\/providers|(?<namespace>\w+(?:\.\w+)+))\/[^\s'"`,;<>[\]{}\\]+/gi;
+  // A URL is matched whole, so that no part of its path is taken for an id.
+  const pattern =
+    /(?<![\w./-])(?:https?:|\/subscriptions|\/providers|(?<namespace>\w+(?:\.\w+)+))\/[^\s'"`,;<>[\]{}\\]+/gi;
   const ids = [...words.join(' ').matchAll(pattern)].flatMap(({ 0: found, groups }) => {
-    const text = found.replace(/[.:)]{1,3}$/, '');
+    // A name can end in a bracket of its own.
+    const sentence = found.replace(/[.:]$/, '');
+    const text = sentence.split(')').length > sentence.split('(').length ? sentence.replace(/\)$/, '') : sentence;
     return idFrom(groups?.namespace && scope ? `${scope.text}/providers/${text}` : text) ?? [];
   });
   return [...new Map(ids.map((id) => [id.key, id])).values()];

@@ -1,6 +1,6 @@
 import type { PipelineResponse } from '@azure/core-rest-pipeline';
 import { valuesAt } from '../../model/body-paths.js';
-import { isObject, type Json, property, readJson } from '../../model/json.js';
+import { isObject, type Json, parseJson, property } from '../../model/json.js';
 import type { Problem } from '../../model/problem.js';
 import { ArmError } from '../../operations/ports/arm.js';
 
@@ -12,7 +12,7 @@ const retryAfterMaxMs = 3_600_000;
 /** Error bodies can be empty, or HTML from a gateway. */
 export function bodyOf({ bodyAsText }: Answer): Json | undefined {
   try {
-    return readJson(bodyAsText ?? '', "ARM's answer");
+    return parseJson((bodyAsText ?? '').trim(), "ARM's answer");
   } catch {
     return undefined;
   }

@@ -6,7 +6,7 @@ import type { ContainerClient } from '@azure/storage-blob';
 import { LRUCache } from 'lru-cache';
 import { currentFormat, requireKnownFormat } from '../../model/format.js';
 import type { RecordName } from '../../model/head.js';
-import { readJson, writeJson } from '../../model/json.js';
+import { parseJson, writeJson } from '../../model/json.js';
 import type { ResourceId } from '../../model/resource-id.js';
 import { RecordMissingError, type RecordStore } from '../../operations/ports/store.js';
 import { unlessMissing } from './account.js';
@@ -39,11 +39,7 @@ export class BlobRecordStore implements RecordStore {
     const stream = (await unlessMissing(this.container.getBlobClient(path).download()))?.readableStreamBody;
     if (!stream) throw new RecordMissingError(`Record ${name} of ${stack.text} does not exist.`);
     const text = (await promisify(gunzip)(await buffer(stream))).toString();
-    // The native parser is much faster, and right unless a number is too long for it.
-    const record = (/[:,[]-?\d{16}/.test(text) ? readJson(text, `Record ${name}`) : JSON.parse(text)) as {
-      format: number;
-      value: Value;
-    };
+    const record = parseJson(text, `Record ${name}`) as unknown as { format: number; value: Value };
     requireKnownFormat(`Record ${name} of ${stack.text}`, record.format);
     this.#cache.set(path, record, { size: text.length });
     return record.value;
