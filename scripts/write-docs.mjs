@@ -1,0 +1,6 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { builtInRules } from '../dist/shared/catalog/built-in.js';
+import { withRulesTable } from './rules-table.mjs';
+
+const page = new URL('../docs/deleting.md', import.meta.url);
+writeFileSync(page, withRulesTable(readFileSync(page, 'utf8'), builtInRules));
