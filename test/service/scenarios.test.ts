@@ -71,43 +71,6 @@ test.each([false, true])(
   },
 );
 
-test('an Automation job that leaves the template is detached, with the reason', async () => {
-  const world = await newWorld();
-  const stack = await world.stackInGroup();
-  await world.deploy(stack, example('automation-job/main'));
-
-  const update = await world.deploy(stack, example('automation-job/main'), { withJob: false });
-
-  expect(update).toMatchObject({
-    status: 'succeeded',
-    detachedResources: [{ reason: { code: 'DeleteNotSupported' } }],
-  });
-  expect(await world.cloud.deletes()).toEqual([]);
-});
-
-test('an Automation job fails the update when the request says so', async () => {
-  const world = await newWorld();
-  const stack = await world.stackInGroup();
-  await world.deploy(stack, example('automation-job/main'));
-
-  const action = { resources: 'delete', resourcesWithoutDeleteSupport: 'fail' };
-  const update = await world.deploy(stack, example('automation-job/main'), { withJob: false }, action);
-
-  expect(update).toMatchObject({ status: 'failed', failedResources: [{ error: { code: 'DeleteNotSupported' } }] });
-});
-
-test('an Automation job goes with its account', async () => {
-  const world = await newWorld();
-  const stack = await world.stackInGroup();
-  await world.deploy(stack, example('automation-job/main'));
-
-  const operation = await world.delete(stack);
-
-  expect(operation.deletedResources).toHaveLength(3);
-  expect((await world.cloud.deletes()).map(({ path }) => nameOf(path))).toEqual(['rotate-keys', 'aa-jobs']);
-  expect(await world.cloud.names()).toEqual(['rg']);
-});
-
 test('sql-and-web: a failed deployment removes nothing, and the next removes the site and then its plan', async () => {
   const world = await newWorld();
   const stack = await world.stackInGroup();

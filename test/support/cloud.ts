@@ -25,6 +25,9 @@ export function cloudAt(url, prefix = '') {
     deletes: async () => (await journal()).filter(({ method }) => method === 'DELETE'),
     put: (id, body = {}) => send('PUT', `${id}?api-version=2023-01-01`, { location: 'westeurope', ...body }),
     delete: (id) => send('DELETE', `${id}?api-version=2023-01-01`),
+    get: (id) => send('GET', `${id}?api-version=2023-01-01`),
+    post: (path) => send('POST', `${path}?api-version=2023-01-01`),
+    softDeleted: async () => (await send('GET', '/_sandbox/softDeleted')).value.filter(({ id }) => isOurs(id)),
     fault: (fault) => send('POST', '/_sandbox/faults', fault),
     clearFaults: () => send('DELETE', '/_sandbox/faults'),
     configure: (settings) => send('PATCH', '/_sandbox/settings', settings),
@@ -64,3 +67,7 @@ export async function expectImageBuilderTakenDown(cloud) {
   expect([...refused, ...journal.filter(({ kind }) => kind === 'deleteFailed')]).toEqual([]);
   expect(await cloud.resources()).toEqual([]);
 }
+
+/** The DELETEs that the cloud refused, or accepted and then failed. */
+export const refusedIn = (journal) =>
+  journal.filter(({ kind, method, status }) => kind === 'deleteFailed' || (method === 'DELETE' && status >= 400));

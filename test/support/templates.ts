@@ -59,3 +59,18 @@ export const stackPath = (scope, name) => `${scope}/providers/Microsoft.Resource
 
 export const nameOf = (id) => id.slice(id.lastIndexOf('/') + 1);
 export const names = (entries) => entries.map(({ id }) => nameOf(id)).sort();
+
+/** A type that neither Ebb nor the sandbox has heard of. */
+export const madeUp = (type, name, properties = {}, rest = {}) => ({
+  ...resource('', name, { properties, ...rest }),
+  type: `Contoso.Widgets/${type}`,
+});
+
+/** The id that a template's resource gets in a scope. */
+export function idIn(scope, { type, name }) {
+  const [namespace, ...types] = type.split('/');
+  return `${scope}/providers/${namespace}/${name
+    .split('/')
+    .map((part, index) => `${types[index]}/${part}`)
+    .join('/')}`;
+}

@@ -121,7 +121,10 @@ async function createWorld(storage, armUrl) {
       await run();
       return read();
     };
-    return { read, finish };
+    const cancel = () => call('POST', url.replace(/\?.*/, '/cancel'));
+    /** Runs until the trace has an event like this. */
+    const runToEvent = (isMatch) => run(async () => eventsOf(await read()).some(isMatch));
+    return { read, finish, cancel, runToEvent };
   }
 
   const startDeploy = (stack, ...body) => start('PUT', stack, stackBody(...body));

@@ -1,0 +1,187 @@
+import { expect, test } from 'vitest';
+import { deleteSentAt, goneAt } from '../support/cloud.js';
+import {
+  deleteAll,
+  deleteAllQuery,
+  example,
+  groupWith,
+  idIn,
+  madeUp,
+  names,
+  resource,
+  template,
+} from '../support/templates.js';
+import { useWorlds } from '../support/world.js';
+
+const newWorld = useWorlds();
+const withByProducts = `${deleteAllQuery}&unmanageAction.ByProducts=delete`;
+
+const disk = resource('Compute/disks', 'data');
+const attached = (id, deleteOption) => ({ lun: 0, createOption: 'Attach', deleteOption, managedDisk: { id } });
+const machine = (storageProfile, rest = {}) =>
+  resource('Compute/virtualMachines', 'vm', { properties: { storageProfile }, ...rest });
+const ownOsDisk = (deleteOption) => ({ osDisk: { name: 'os', createOption: 'FromImage', deleteOption } });
+
+async function worldWithGroup() {
+  const world = await newWorld();
+  return { world, stack: await world.stackInGroup(), diskId: idIn(world.group, disk) };
+}
+
+test("a machine that would take someone else's disk is held, until the disk is no longer marked", async () => {
+  const { world, stack, diskId } = await worldWithGroup();
+  await world.cloud.put(diskId);
+  await world.deploy(stack, template([machine({ dataDisks: [attached(diskId, 'Delete')] })]));
+
+  expect((await world.delete(stack)).failedResources).toMatchObject([
+    { error: { code: 'WouldDeleteOtherResource', target: diskId } },
+  ]);
+  expect(await world.cloud.deletes()).toEqual([]);
+
+  await world.deploy(stack, template([machine({ dataDisks: [attached(diskId, 'Detach')] })]));
+  expect((await world.delete(stack)).status).toBe('succeeded');
+  expect(await world.cloud.names()).toEqual(['data', 'rg']);
+});
+
+test('a machine that would take a disk which stays in the template is held', async () => {
+  const { world, stack, diskId } = await worldWithGroup();
+  await world.deploy(
+    stack,
+    template([disk, machine({ dataDisks: [attached(diskId, 'Delete')] }, { dependsOn: ['data'] })]),
+  );
+
+  expect((await world.deploy(stack, template([disk]))).failedResources).toMatchObject([
+    { error: { code: 'WouldDeleteOtherResource', target: diskId } },
+  ]);
+  expect(await world.cloud.names()).toEqual(['data', 'rg', 'vm']);
+});
+
+test('a machine is held by whatever holds a disk that it would take, and otherwise waits for its users', async () => {
+  const { world, stack, diskId } = await worldWithGroup();
+  const reader = madeUp('readers', 'reader', { of: diskId });
+  await world.deploy(
+    stack,
+    template([disk, reader, machine({ dataDisks: [attached(diskId, 'Delete')] }, { dependsOn: ['data'] })]),
+  );
+
+  expect(names((await world.deploy(stack, template([reader]))).failedResources)).toEqual(['data', 'vm']);
+  expect((await world.delete(stack)).status).toBe('succeeded');
+
+  const journal = await world.cloud.journal();
+  expect(deleteSentAt(journal, /vm$/)).toBeGreaterThan(goneAt(journal, /reader$/));
+});
+
+test('a disk that is attached after the plan was made still holds the machine', async () => {
+  const { world, stack, diskId } = await worldWithGroup();
+  await world.deploy(stack, template([machine({})]));
+  const operation = await world.startDelete(stack);
+  await world.runTo(stack, 'wave');
+  await world.cloud.put(diskId);
+  await world.cloud.put(idIn(world.group, machine({})), {
+    properties: { storageProfile: { dataDisks: [attached(diskId, 'Delete')] } },
+  });
+
+  expect((await operation.finish()).failedResources).toMatchObject([{ error: { code: 'WouldDeleteOtherResource' } }]);
+  expect(await world.cloud.names()).toEqual(['data', 'rg', 'vm']);
+});
+
+test('a machine that cannot be read is kept', async () => {
+  const { world, stack } = await worldWithGroup();
+  await world.deploy(stack, template([machine({})]));
+  await world.cloud.fault({
+    method: 'GET',
+    path: '/virtualMachines/vm',
+    effect: 'refuse',
+    status: 403,
+    code: 'AuthorizationFailed',
+  });
+
+  expect((await world.delete(stack)).failedResources).toMatchObject([{ error: { code: 'CascadeUnknown' } }]);
+  expect(await world.cloud.deletes()).toEqual([]);
+});
+
+test.each([
+  ['marked Delete goes with it', 'Delete', deleteAllQuery, [], ['rg']],
+  ['that outlives it is named', 'Detach', deleteAllQuery, ['ByProduct'], ['os', 'rg']],
+  ['that outlives it is deleted on opt-in', 'Detach', withByProducts, [], ['rg']],
+])("a machine's own disk %s", async (_name, option, query, reasons, left) => {
+  const { world, stack } = await worldWithGroup();
+  await world.deploy(stack, template([machine(ownOsDisk(option))]));
+
+  const operation = await world.delete(stack, query);
+
+  expect([operation.status, operation.detachedResources.map(({ reason }) => reason.code)]).toEqual([
+    'succeeded',
+    reasons,
+  ]);
+  expect(await world.cloud.names()).toEqual(left);
+});
+
+test("a machine's own disk goes with its group, but stays for as long as that does", async () => {
+  const world = await newWorld();
+  await world.deploy(world.stack, template(groupWith('rg', [machine(ownOsDisk('Detach'))])));
+  const stranger = idIn(world.group, madeUp('widgets', 'stranger'));
+  await world.cloud.put(stranger);
+
+  expect(names((await world.delete(world.stack)).failedResources)).toEqual(['os', 'rg']);
+  expect(await world.cloud.names()).toEqual(['os', 'rg', 'stranger']);
+
+  await world.cloud.delete(stranger);
+  expect(names((await world.delete(world.stack)).deletedResources)).toEqual(['os', 'rg']);
+  expect(await world.cloud.names()).toEqual([]);
+});
+
+async function deployAndBuild() {
+  const world = await newWorld();
+  await world.cloud.configure({ workSeconds: { build: 1 } });
+  await world.deploy(world.stack, example('image-builder/main'));
+  const image = (await world.cloud.resources()).find(({ id }) => id.endsWith('/it-images')).id;
+  await world.cloud.post(`${image}/run`);
+  const versions = async () => (await world.cloud.resources()).filter(({ type }) => type.endsWith('/versions'));
+  await expect.poll(versions, { timeout: 30_000 }).toHaveLength(1);
+  return { world, versions, version: (await versions())[0].id };
+}
+
+test('the image versions that a build published are named, and removed on opt-in', async () => {
+  const { world, version } = await deployAndBuild();
+
+  const first = await world.delete(world.stack);
+
+  expect(first.error.details).toMatchObject([
+    {
+      code: 'BlockedByByProducts',
+      message: expect.stringContaining(version),
+      nextStep: expect.stringContaining('--delete-by-products'),
+    },
+  ]);
+  expect(await world.cloud.names()).toEqual(['1.0.0', 'gal_images', 'rg-images', 'ubuntu']);
+
+  expect((await world.delete(world.stack, withByProducts)).deletedResources).toContainEqual(
+    expect.objectContaining({ id: version }),
+  );
+  expect(await world.cloud.resources()).toEqual([]);
+});
+
+test('image versions stay, whatever the opt-in, while their image does', async () => {
+  const { world, versions } = await deployAndBuild();
+  const main = example('image-builder/main');
+  const withoutBuilder = { ...main, resources: main.resources.filter(({ name }) => name !== 'builder'), outputs: {} };
+
+  const update = await world.deploy(world.stack, withoutBuilder, {}, { ...deleteAll, byProducts: 'delete' });
+
+  expect([update.status, names(update.deletedResources)]).toEqual(['succeeded', ['it-images']]);
+  expect(await versions()).toHaveLength(1);
+});
+
+test('image versions stay, whatever the opt-in, when their image is held', async () => {
+  const world = await newWorld();
+  const stack = await world.stackInGroup();
+  const image = resource('Compute/galleries/images', 'gallery/image', { dependsOn: ['gallery'] });
+  const version = `${idIn(world.group, image)}/versions/1.0.0`;
+  const user = madeUp('fleets', 'fleet', { image: version });
+  await world.deploy(stack, template([resource('Compute/galleries', 'gallery'), image, user]));
+  await world.cloud.put(version);
+
+  await world.deploy(stack, template([user]), {}, { ...deleteAll, byProducts: 'delete' });
+
+  expect(await world.cloud.deletes()).toEqual([]);
+});
