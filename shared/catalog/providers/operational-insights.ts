@@ -23,7 +23,8 @@ export const operationalInsights: Rule[] = [
     kind: 'preStep',
     type: workspaces,
     title: 'turn off its replication',
-    when: { path: 'properties.replication.enabled', oneOf: ['true'] },
+    // `enabled` reads false at once, so the wait after the call also watches `provisioningState`.
+    when: { path: 'properties.replication.*', oneOf: ['true', 'DisableRequested', 'Disabling'] },
     call: { method: 'PUT', body: { properties: { replication: { enabled: false } } } },
     keepsTrying: true,
     nextStep:
