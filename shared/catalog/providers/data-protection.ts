@@ -4,7 +4,7 @@ import { avm, terraform } from '../sources.js';
 const vaults = 'Microsoft.DataProtection/backupVaults';
 
 const emptyTheVault =
-  'If the backups may be lost, turn immutability and soft delete off with: az dataprotection backup-vault update --ids {id} --immutability-state Disabled --soft-delete-state Off. Then delete each instance with: az dataprotection backup-instance delete --resource-group {group} --vault-name {name} --name INSTANCE';
+  'If the backups may be lost, turn immutability and soft delete off with: az dataprotection backup-vault update --ids {id} --immutability-state Disabled --soft-delete-state Off. Undelete any soft-deleted instance with "az dataprotection backup-instance deleted-backup-instance undelete". Then delete each instance with: az dataprotection backup-instance delete --resource-group {group} --vault-name {name} --name INSTANCE';
 
 export const dataProtection: Rule[] = [
   {

@@ -1,5 +1,5 @@
 import type { Rule } from '../rule.js';
-import { terraform } from '../sources.js';
+import { avm, terraform } from '../sources.js';
 
 const written = (child: string): Rule => ({
   kind: 'noDelete',
@@ -32,4 +32,10 @@ export const keyVault: Rule[] = [
   written('secrets'),
   written('keys'),
   written('accessPolicies'),
+  {
+    kind: 'noDelete',
+    type: 'Microsoft.KeyVault/managedHSMs/keys',
+    reason: "A key is deleted at the HSM's own endpoint, and not through ARM.",
+    source: avm,
+  },
 ];

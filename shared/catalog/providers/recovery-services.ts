@@ -21,12 +21,14 @@ export const recoveryServices: Rule[] = [
     type,
     codes: [
       'BMSUserErrorVaultDeletionNotAllowed',
+      'BMSUserErrorVaultDeletionForbidden',
       'ServiceResourceNotEmptyWithContainerDetails',
       'ServiceResourceNotEmptyWithBackendMessage',
     ],
     means: 'refused',
     nextStep: emptyTheVault,
     reason: 'Waiting does not empty a vault.',
-    source: 'Azure/azure-cli#14776; MicrosoftDocs/azure-docs#42016',
+    source: "Azure/azure-cli#14776; MicrosoftDocs/azure-docs#42016; Azure Backup's support articles",
   },
+  { kind: 'noDelete', type: `${type}/backupstorageconfig`, reason: 'These are settings of the vault.', source: avm },
 ];

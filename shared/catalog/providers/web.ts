@@ -28,14 +28,16 @@ const app = (type: string): Rule[] => [
   },
 ];
 
-const settings = (child: string): Rule => ({
-  kind: 'noDelete',
-  type: `Microsoft.Web/sites/${child}`,
-  reason: 'These are settings of the app.',
-  source: 'Azure/deployment-stacks#154',
-});
+const settings = (type: string, source: string): Rule[] =>
+  ['config', 'basicPublishingCredentialsPolicies'].map((child) => ({
+    kind: 'noDelete',
+    type: `${type}/${child}`,
+    reason: 'These are settings of the app.',
+    source,
+  }));
 
 export const web: Rule[] = [
   ...['Microsoft.Web/sites', 'Microsoft.Web/sites/slots'].flatMap(app),
-  ...['config', 'basicPublishingCredentialsPolicies'].map(settings),
+  ...settings('Microsoft.Web/sites', 'Azure/deployment-stacks#154'),
+  ...settings('Microsoft.Web/sites/slots', 'Inferred from sites'),
 ];
