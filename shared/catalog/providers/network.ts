@@ -117,9 +117,7 @@ export const network: Rule[] = [
   listsUsers('networkSecurityGroups', 'subnets', 'networkInterfaces', 'flowLogs'),
   ...['routeTables', 'natGateways', 'serviceEndpointPolicies'].map((type) => listsUsers(type, 'subnets')),
   listsUsers('ddosProtectionPlans', 'virtualNetworks', 'publicIPAddresses'),
-  ...['loadBalancers', 'applicationGateways'].map((type) =>
-    listsUsers(type, 'backendAddressPools.properties.backendIPConfigurations'),
-  ),
+  listsUsers('applicationGateways', 'backendAddressPools.properties.backendIPConfigurations'),
   listsUsers('loadBalancers/backendAddressPools', 'backendIPConfigurations'),
   listsUsers('firewallPolicies', 'firewalls', 'childPolicies'),
   listsUsers('ipGroups', 'firewalls', 'firewallPolicies'),
