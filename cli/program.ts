@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import { Command, InvalidArgumentError, Option } from 'commander';
-import { durationMs } from '../shared/model/duration.js';
+import { isDeadline } from '../shared/model/duration.js';
 import { noDeleteActions } from '../shared/model/stack.js';
 import { unmanageActions } from './unmanage.js';
 
@@ -19,8 +19,8 @@ function duration(text: string): string {
   const iso = /^P/i.test(text)
     ? text
     : text.replace(/^(\d+d)?(.*)$/i, (_all, days = '', time) => `P${days}${time && 'T'}${time}`);
-  if (durationMs(iso)) return iso.toUpperCase();
-  throw new InvalidArgumentError('It must be a duration, such as 90s, 30m or 1h30m.');
+  if (isDeadline(iso)) return iso.toUpperCase();
+  throw new InvalidArgumentError('It must be a duration from 1s to 7d, such as 90s, 30m or 1h30m.');
 }
 
 const speedOption = (): Option =>

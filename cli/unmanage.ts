@@ -1,3 +1,4 @@
+import { ProblemError } from '../shared/model/problem.js';
 import type { NoDeleteAction, UnmanagePolicy } from '../shared/model/stack.js';
 
 /** The values of `--action-on-unmanage`, as `az stack` names them. */
@@ -30,3 +31,13 @@ export const policyOf = (flags: RemovalFlags): Partial<UnmanagePolicy> => ({
 export const extrasOf = ({ purge, deleteByProducts }: RemovalFlags): string =>
   (deleteByProducts ? ' By-products are deleted too.' : '') +
   (purge ? ' Soft-deleted copies are purged for good.' : '');
+
+/** Silently detaching would make the stack forget what the user meant to destroy. */
+export function requireDeletingAction({ actionOnUnmanage = 'detachAll', purge, deleteByProducts }: RemovalFlags): void {
+  if (actionOnUnmanage !== 'detachAll' || !(purge || deleteByProducts)) return;
+  throw new ProblemError({
+    code: 'InvalidArguments',
+    message: `${purge ? '--purge' : '--delete-by-products'} has no effect when everything is detached.`,
+    nextStep: 'Pass --action-on-unmanage deleteResources or deleteAll, or leave it out.',
+  });
+}

@@ -19,7 +19,7 @@ const effects = {
   noDelete: () => 'Has no DELETE',
   goesWithParent: () => 'Goes with its parent',
   noCascade: (rule) =>
-    `Does not take its children${rule.byProducts ? `; ${code(rule.byProducts)} are by-products` : ''}`,
+    `Does not take its ${rule.of ? types(rule.of) : 'children'}${rule.byProducts ? `; ${code(rule.byProducts)} are by-products` : ''}`,
   oneAtATime: () => 'Goes one at a time',
   attaches: (rule) =>
     `May ${[rule.taken && 'take', rule.made && 'leave'].filter(Boolean).join(' or ')} what is at ${paths([`${rule.at}.${rule.id}`])}`,

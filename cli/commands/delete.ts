@@ -7,12 +7,13 @@ import { follow } from '../progress.js';
 import { outcomeLines } from '../render.js';
 import { findStack, otherScopesHint, type TargetOptions } from '../target.js';
 import { confirm, type Print, printJson, printNote, printResult } from '../terminal.js';
-import { extrasOf, policyOf, type RemovalFlags } from '../unmanage.js';
+import { extrasOf, policyOf, type RemovalFlags, requireDeletingAction } from '../unmanage.js';
 
 export async function remove(
   name: string | undefined,
   options: TargetOptions & RemovalFlags & { yes?: boolean },
 ): Promise<number> {
+  requireDeletingAction(options);
   const { client, stack } = await findStack(name, options);
   if (options.actionOnUnmanage !== 'detachAll' && !options.yes) {
     const what = options.actionOnUnmanage === 'deleteAll' ? 'its resources and groups' : 'its resources';

@@ -11,7 +11,7 @@ import { follow } from '../progress.js';
 import { outcomeLines } from '../render.js';
 import { findStack, type TargetOptions, usageError } from '../target.js';
 import { confirm, type Print, printJson, printNote, printResult } from '../terminal.js';
-import { extrasOf, policyOf, type RemovalFlags } from '../unmanage.js';
+import { extrasOf, policyOf, type RemovalFlags, requireDeletingAction } from '../unmanage.js';
 
 interface Deployment extends RemovalFlags {
   location?: string;
@@ -22,6 +22,7 @@ export async function deploy(
   name: string | undefined,
   options: TargetOptions & Deployment & { templateFile: string; parameters?: string[]; yes?: boolean },
 ): Promise<number> {
+  requireDeletingAction(options);
   const template = await readTemplate(options.templateFile);
   const parameters = await readParameters(options.parameters ?? [], template);
   const { client, stack } = await findStack(name, options);

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { durationMs } from '../model/duration.js';
+import { isDeadline } from '../model/duration.js';
 import { ProblemError } from '../model/problem.js';
 import { type NoDeleteAction, noDeleteActions } from '../model/stack.js';
 import { armEnum, armObject, parseOrRefuse, quoted } from '../model/validation.js';
@@ -58,12 +58,7 @@ export function withoutDeleteSupportAt(version: ApiVersion): z.ZodType<NoDeleteA
     : armEnum(noDeleteActions).optional();
 }
 
-const deadlineMaxMs = 7 * 86_400_000;
-
-export const deadline = z.string().refine((text) => {
-  const ms = durationMs(text) ?? 0;
-  return ms > 0 && ms <= deadlineMaxMs;
-}, 'must be an ISO 8601 duration from PT1S to P7D, such as PT30M');
+export const deadline = z.string().refine(isDeadline, 'must be an ISO 8601 duration from PT1S to P7D, such as PT30M');
 
 /** Nothing is deleted or purged that the query does not name, regardless of the stack's own `actionOnUnmanage`. */
 export function deleteRequestOf(url: URL, version: ApiVersion): DeleteRequest {

@@ -73,8 +73,8 @@ export type Rule = {
   | { kind: 'noDelete'; nextStep?: string }
   /** Has a DELETE, but its parent's DELETE takes it at no extra cost. */
   | { kind: 'goesWithParent' }
-  /** Its DELETE is refused while it has children. `byProducts` is a collection of children that appear undeclared. */
-  | { kind: 'noCascade'; byProducts?: string }
+  /** Its DELETE is refused while it has children, or those `of` these collections. `byProducts` is one that fills undeclared. */
+  | { kind: 'noCascade'; of?: string[]; byProducts?: string }
   /** Its parent takes one such DELETE at a time. */
   | { kind: 'oneAtATime' }
   | {
@@ -96,7 +96,7 @@ export type Rule = {
       call?: PreStepCall;
       /** The call changes the resource named at this path too, so the stack must own that. */
       alsoChanges?: string;
-      /** Azure is known to refuse the call for a time, so it is tried until the deadline. */
+      /** Azure is known to refuse the call for a time, or to be slow over it, so only the deadline ends the wait. */
       keepsTrying?: boolean;
       apiVersion?: string;
       nextStep: string;
@@ -113,8 +113,8 @@ export type Rule = {
       /** When this holds, the DELETE is final. */
       unless?: Condition;
     } & ({ copy: DeletedCopy } | { purgeQuery: Record<string, string>; days: number }))
-  /** Templates write it, but others rely on it, so it is detached. */
-  | { kind: 'communal' }
+  /** Templates write it, but others rely on it, so it is detached. `goesWithTarget` if it is only a part of what it sits on. */
+  | { kind: 'communal'; goesWithTarget?: boolean }
   /** The provider's newest stable version would be the wrong one. */
   | { kind: 'apiVersion'; apiVersion: string }
   | { kind: 'deleteQuery'; query: Record<string, string> }

@@ -66,7 +66,7 @@ const schemas: { [Kind in Rule['kind']]: z.ZodType<RuleOf<Kind>> } = {
   guardsScope: rule('guardsScope', {}),
   noDelete: rule('noDelete', { nextStep: text.optional() }),
   goesWithParent: rule('goesWithParent', {}),
-  noCascade: rule('noCascade', { byProducts: segment.optional() }),
+  noCascade: rule('noCascade', { of: listOf(segment).optional(), byProducts: segment.optional() }),
   oneAtATime: rule('oneAtATime', {}),
   attaches: rule('attaches', { at: path, id: path, taken: conditionOrFlag, made: conditionOrFlag }),
   preStep: rule('preStep', {
@@ -101,7 +101,7 @@ const schemas: { [Kind in Rule['kind']]: z.ZodType<RuleOf<Kind>> } = {
         })
       : rule('softDelete', { unless: condition.optional(), copy }),
   ),
-  communal: rule('communal', {}),
+  communal: rule('communal', { goesWithTarget: z.boolean().optional() }),
   apiVersion: rule('apiVersion', { apiVersion }),
   deleteQuery: rule('deleteQuery', { query }),
 };

@@ -5,3 +5,11 @@ export function durationMs(text: string): number | undefined {
   const parts = /^P(?:(\d{1,9})D)?(?:T(?=\d)(?:(\d{1,9})H)?(?:(\d{1,9})M)?(?:(\d{1,9})S)?)?$/i.exec(text);
   return parts ? unitsMs.reduce((sum, unit, index) => sum + unit * Number(parts[index + 1] ?? 0), 0) : undefined;
 }
+
+const deadlineMaxMs = 7 * 86_400_000;
+
+/** From a second to a week. */
+export function isDeadline(text: string): boolean {
+  const ms = durationMs(text) ?? 0;
+  return ms > 0 && ms <= deadlineMaxMs;
+}

@@ -12,11 +12,13 @@ export interface PlanNode {
   dependents: number;
   /** The DELETEs in the longest chain that starts here. */
   chain: number;
-  /** The keys of the other resources that this DELETE is allowed to take. */
+  /** The keys of the other resources that this DELETE is allowed to take, directly or not. */
   takes?: string[];
   /** By-products that are not to be deleted, and may outlive it. */
   leaves?: string[];
   softDelete?: SoftDeleteFacts;
+  /** It has already been deleted, and is in the plan only for its purge. */
+  isGone?: boolean;
   /** An ancestor is being deleted too, and would take it. */
   mayGoWithParent?: boolean;
 }
@@ -50,6 +52,8 @@ export interface AttemptHistory {
   mayBeRunning?: boolean;
   /** The count of deleted resources when its last try began. */
   deletedThen?: number;
+  /** Only its purge is left, which holds nothing. */
+  isGone?: boolean;
   /** The titles of the pre-steps that ARM accepted. */
   prepared?: string[];
 }

@@ -62,7 +62,7 @@ export type ManagedResource = {
   madeBy?: string;
   /** Never shown. It is stored all the same, because it holds its parent while the template declares it. */
   excluded?: boolean;
-  /** Kept after a failed removal, because a deleted resource cannot be asked for it. */
+  /** Set while a purge is owed for a DELETE that Ebb sent, because a deleted resource cannot be asked for it. */
   softDelete?: SoftDeleteFacts;
 } & ({ status: 'managed' } | { status: 'deleteFailed'; error: Problem });
 

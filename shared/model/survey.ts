@@ -20,6 +20,10 @@ export interface LiveFacts {
   takes?: string[];
   /** Ids: the same, of what is neither the stack's nor its own by-product. */
   takesForeign?: string[];
+  /** Hashes of the ids of its own by-products that it takes along. */
+  takesOwn?: string[];
+  /** Hashes of the ids that it names outside the stack. Another resource's by-products may be among them. */
+  outsiders?: string[];
   /** Ids of by-products that can outlive it. */
   leaves?: string[];
   /** Ids of children that block it, and that no template of the stack declared. */
@@ -27,7 +31,11 @@ export interface LiveFacts {
   softDelete?: SoftDeleteFacts;
 }
 
-export type Sighting = { state: 'present'; facts: LiveFacts } | { state: 'gone' } | { state: 'unread'; code: string };
+export type Sighting =
+  | { state: 'present'; facts: LiveFacts }
+  | { state: 'gone' }
+  /** With `hasNoGet`, the answer says that it can never be read. */
+  | { state: 'unread'; code: string; hasNoGet: boolean };
 
 /** By resource key. */
 export type Survey = ReadonlyMap<string, Sighting>;

@@ -5,7 +5,6 @@ import { caseless, ResourceId } from '../model/resource-id.js';
 import type { SurveyPart } from '../model/survey.js';
 import { liveFacts } from '../planning/live-facts.js';
 import type { Members } from '../planning/members.js';
-import { sortRefusal } from '../planning/refusals.js';
 import { answerOf, isPassing } from './arm-errors.js';
 import { listAll } from './listing.js';
 import { inParallel } from './parallel.js';
@@ -20,6 +19,20 @@ const pagesMax = 50;
 const refillsPerStep = 4;
 
 const keyOf = (item: Json): string => caseless(textAt(item, 'id') ?? '');
+
+/** This says nothing of one resource, so it is waited out for as long as it lasts. */
+const isBucketEmpty = ({ problem }: ArmError): boolean => /RequestsThrottled$/i.test(problem.code);
+
+/** The ids of the children that block a resource and are not the stack's, where the catalog expects such. */
+export async function undeclaredChildren(services: Services, members: Members, id: ResourceId): Promise<string[]> {
+  const collection = services.catalog.first(id, 'noCascade')?.byProducts;
+  if (!collection) return [];
+  const { items } = await listAll(services, ResourceId.parse(`${id.text}/${collection}/any`), pagesMax);
+  return items.flatMap((item) => {
+    const child = ResourceId.tryParse(textAt(item, 'id') ?? '');
+    return child?.isChildOf(id) && !members.has(child) ? [child.text] : [];
+  });
+}
 
 /** One step's worth of reading live resources. A type is listed once in each scope, and only the rest is read singly. */
 export class LiveReading {
@@ -60,9 +73,12 @@ export class LiveReading {
     const listing = await answerOf(
       listAll(this.services, first, Math.min(pagesMax, wanted.length), (items) => !missing(items)),
     );
-    if (listing instanceof ArmError && this.#waitsOutThrottle(listing)) return [];
+    if (listing instanceof ArmError && listing.status === 429) {
+      for (const id of wanted) this.#fail(id, listing);
+      return [];
+    }
     if (!(listing instanceof ArmError) && listing.isParentGone) {
-      for (const { key } of wanted) this.part.sightings[key] = { state: 'gone' };
+      for (const id of wanted) this.#absent(id);
       return [];
     }
 
@@ -84,8 +100,7 @@ export class LiveReading {
     if (!this.#mayRead(id)) return;
     const found = await answerOf(this.services.arm.getResource(id, { strict: true }));
     if (found && !(found instanceof ArmError)) return this.#record(id, found.body);
-    if (!found || (found.status === 404 && (await this.#isUnlisted(id))))
-      this.part.sightings[id.key] = { state: 'gone' };
+    if (!found || (found.status === 404 && (await this.#isUnlisted(id)))) this.#absent(id);
     else this.#fail(id, found);
   }
 
@@ -96,36 +111,31 @@ export class LiveReading {
   }
 
   async #record(id: ResourceId, body: Json): Promise<void> {
-    const { catalog } = this.services;
-    const facts = liveFacts(catalog, this.members, id, body);
-    const collection = catalog.first(id, 'noCascade')?.byProducts;
-    if (collection) {
-      const children = await answerOf(
-        listAll(this.services, ResourceId.parse(`${id.text}/${collection}/any`), pagesMax),
-      );
-      if (children instanceof ArmError) return this.#fail(id, children);
-      facts.blockedBy = children.items.flatMap((item) => {
-        const child = ResourceId.tryParse(textAt(item, 'id') ?? '');
-        return child?.isChildOf(id) && !this.members.has(child) ? [child.text] : [];
-      });
-    }
-    this.part.sightings[id.key] = { state: 'present', facts };
+    const blockedBy = await answerOf(undeclaredChildren(this.services, this.members, id));
+    if (blockedBy instanceof ArmError) return this.#fail(id, blockedBy);
+    const facts = liveFacts(this.services.catalog, this.members, id, body);
+    this.part.sightings[id.key] = { state: 'present', facts: blockedBy.length > 0 ? { ...facts, blockedBy } : facts };
+  }
+
+  /** ARM's reads can lag behind its writes, so what this operation has just written is looked for again. */
+  #absent(id: ResourceId): void {
+    if (!this.members.isDeclared(id) || !this.#postpone(id)) this.part.sightings[id.key] = { state: 'gone' };
   }
 
   #fail(id: ResourceId, error: ArmError): void {
-    if (this.#waitsOutThrottle(error)) return;
-    const failures = (this.postponed[id.key] ?? 0) + 1;
-    if (isPassing(error) && failures < failedReadsMax) {
-      this.part.postponed[id.key] = failures;
-      this.#wait(retryAt(this.services, failures - 1, error.retryAfterMs));
-    } else {
-      this.part.sightings[id.key] = { state: 'unread', code: error.problem.code };
+    if (isBucketEmpty(error)) this.#wait(retryAt(this.services, 0, error.retryAfterMs));
+    else if (!isPassing(error) || !this.#postpone(id, error.retryAfterMs)) {
+      const hasNoGet = error.status !== 403 && !isPassing(error);
+      this.part.sightings[id.key] = { state: 'unread', code: error.problem.code, hasNoGet };
     }
   }
 
-  #waitsOutThrottle(error: ArmError): boolean {
-    if (sortRefusal(error.status, error.problem) !== 'throttled') return false;
-    this.#wait(retryAt(this.services, 0, error.retryAfterMs));
+  /** Says whether it has a read left. */
+  #postpone({ key }: ResourceId, retryAfterMs?: number): boolean {
+    const failures = (this.postponed[key] ?? 0) + 1;
+    if (failures >= failedReadsMax) return false;
+    this.part.postponed[key] = failures;
+    this.#wait(retryAt(this.services, failures - 1, retryAfterMs));
     return true;
   }
 

@@ -1,8 +1,10 @@
 import type { StackHead, UnsettledCall } from '../model/head.js';
 import { caseless, ResourceId } from '../model/resource-id.js';
+import type { ManagedResource } from '../model/stack.js';
 import { answerOf, isPassing } from './arm-errors.js';
 import { adoptReading, continueReading, startReading } from './deployment-reading.js';
 import { ArmError } from './ports/arm.js';
+import { purgeFailed } from './removal/purge.js';
 import type { Services } from './services.js';
 import type { Findings } from './step.js';
 
@@ -26,15 +28,24 @@ export async function settleCalls(services: Services, head: StackHead): Promise<
   }
 
   const unsettled: UnsettledCall[] = [];
-  const gone = new Set<string>();
+  const ended = new Map<string, 'gone' | 'stayed'>();
   for (const call of calls.filter((each) => each.kind === 'delete')) {
     const state = await settleDelete(services, call);
     if (state === 'running') unsettled.push(call);
-    if (state === 'gone') for (const id of [call.id, ...call.carries]) gone.add(caseless(id));
+    else for (const id of [call.id, ...call.carries]) ended.set(caseless(id), state);
   }
-  const inventory = gone.size > 0 ? await services.stacks.readResources(ResourceId.parse(head.id)) : [];
-  const removeResources = inventory.map(({ id }) => id).filter((id) => gone.has(caseless(id)));
-  return { head: { unsettled }, rows: { removeResources } };
+  const inventory = ended.size > 0 ? await services.stacks.readResources(ResourceId.parse(head.id)) : [];
+  const rows = inventory.filter(({ id }) => ended.has(caseless(id)));
+  const isGone = ({ id }: ManagedResource): boolean => ended.get(caseless(id)) === 'gone';
+  // A purge is owed only if the DELETE went through, and then the row stays for the next operation to do it.
+  const putResources = rows
+    .filter(({ softDelete }) => softDelete)
+    .map(
+      (row): ManagedResource =>
+        isGone(row) ? { ...row, status: 'deleteFailed', error: purgeFailed() } : { ...row, softDelete: undefined },
+    );
+  const removeResources = rows.filter((row) => isGone(row) && !row.softDelete).map(({ id }) => id);
+  return { head: { unsettled }, rows: { putResources, removeResources } };
 }
 
 interface DeploymentState {

@@ -1,8 +1,9 @@
 import { caseless, ResourceId } from '../model/resource-id.js';
 import type { ManagedResource } from '../model/stack.js';
-import type { Survey } from '../model/survey.js';
+import type { Sighting, Survey } from '../model/survey.js';
 import { factsOf } from './catalog-edges.js';
 import { decideFates, type FateSources } from './fates.js';
+import { hashed } from './live-facts.js';
 
 /**
  * Rows for the by-products that this removal deletes or is blocked by.
@@ -22,4 +23,22 @@ export function byProductRows(sources: FateSources, survey: Survey): ManagedReso
     const id = ResourceId.parse(text);
     return doomed.has(id.key) || (id.parent?.kind === 'resource' && doomed.has(id.parent.key));
   });
+}
+
+/** Bodies are read before by-products are known. This adds what each needs for naming one: itself, or the maker that takes it. */
+export function withByProductMentions(survey: Survey): Survey {
+  const needs = new Map<string, string>();
+  for (const key of survey.keys()) {
+    const { takesOwn = [], leaves = [], blockedBy = [] } = factsOf(survey, key);
+    for (const hash of takesOwn) needs.set(hash, key);
+    for (const id of [...leaves, ...blockedBy]) needs.set(hashed(id), caseless(id));
+  }
+  return new Map(
+    [...survey].map(([key, sighting]): [string, Sighting] => {
+      const facts = factsOf(survey, key);
+      const more = (facts.outsiders ?? []).flatMap((hash) => needs.get(hash) ?? []).filter((needed) => needed !== key);
+      if (more.length === 0) return [key, sighting];
+      return [key, { state: 'present', facts: { ...facts, mentions: [...(facts.mentions ?? []), ...more] } }];
+    }),
+  );
 }

@@ -2,12 +2,17 @@ import type { Catalog } from '../catalog/catalog.js';
 import { groupBy } from '../model/group-by.js';
 import { caseless, type ResourceId } from '../model/resource-id.js';
 import type { LiveFacts, Survey } from '../model/survey.js';
+import { reach } from './graph.js';
 import { type Edge, strength } from './strength.js';
 
 export function factsOf(survey: Survey, key: string): LiveFacts {
   const sighting = survey.get(key);
   return sighting?.state === 'present' ? sighting.facts : {};
 }
+
+/** The keys of what a DELETE takes along, directly or not. */
+export const takenBy = (survey: Survey, taker: string): string[] =>
+  [...reach([taker], (key) => factsOf(survey, key).takes ?? []).keys()].slice(1);
 
 const edges = (dependent: string, needed: string[]): Edge[] =>
   needed.map((each) => ({ dependent, needed: each, strength: strength.catalog }));

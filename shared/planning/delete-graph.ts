@@ -3,7 +3,7 @@ import type { Lesson } from '../model/removal.js';
 import type { ResourceId } from '../model/resource-id.js';
 import type { Dependencies } from '../model/stack.js';
 import type { Survey } from '../model/survey.js';
-import { factsOf, lastingEdges, teardownEdges } from './catalog-edges.js';
+import { lastingEdges, takenBy, teardownEdges } from './catalog-edges.js';
 import { inGeneration } from './dependencies.js';
 import type { Fates } from './fates.js';
 import { Graph, reach } from './graph.js';
@@ -68,11 +68,24 @@ export const blockerEdges = (lessons: Lesson[], isSure: boolean): Edge[] =>
 
 /** A DELETE that takes another resource waits for whatever needs that one. */
 function cascadeEdges(graph: Graph, survey: Survey, doomed: ReadonlyMap<string, ResourceId>): Edge[] {
-  return [...doomed.keys()].flatMap((taker) => {
-    const taken = reach([taker], (key) => factsOf(survey, key).takes ?? []);
-    return [...taken.keys()]
-      .flatMap((key) => (key === taker ? [] : [...graph.dependents(key)]))
-      .filter(([dependent]) => doomed.has(dependent) && !taken.has(dependent))
-      .map(([dependent, weight]) => ({ dependent, needed: taker, strength: Math.min(weight, strength.catalog) }));
-  });
+  const isModule = (node: string): boolean => !node.startsWith('/');
+  const direct: Edge[] = [];
+  const throughModules: Edge[] = [];
+  for (const taker of doomed.keys()) {
+    const taken = new Set(takenBy(survey, taker));
+    if (taken.size === 0) continue;
+    const neededByTaker = reach([taker], (node) => graph.needs(node).keys());
+    const passed = reach(taken, (node) => [...graph.dependents(node).keys()].filter(isModule));
+    for (const node of passed.keys()) {
+      for (const [dependent, weight] of graph.dependents(node)) {
+        if (!doomed.has(dependent) || dependent === taker || taken.has(dependent)) continue;
+        const edge = { dependent, needed: taker, strength: Math.min(weight, strength.catalog) };
+        if (!isModule(node)) direct.push(edge);
+        else if (!neededByTaker.has(dependent)) throughModules.push(edge);
+      }
+    }
+  }
+  // Machines whose interfaces share a module would each wait for all the others.
+  const pairs = new Set(throughModules.map(({ dependent, needed }) => `${dependent} ${needed}`));
+  return [...direct, ...throughModules.filter(({ dependent, needed }) => !pairs.has(`${needed} ${dependent}`))];
 }

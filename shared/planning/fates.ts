@@ -1,11 +1,11 @@
 import { adviceFor } from '../catalog/advice.js';
 import type { Catalog } from '../catalog/catalog.js';
+import type { RuleOf } from '../catalog/rule.js';
 import type { Problem } from '../model/problem.js';
 import type { Lesson } from '../model/removal.js';
 import { caseless, ResourceId } from '../model/resource-id.js';
 import type { ManagedResource, Ownership, UnmanagePolicy } from '../model/stack.js';
 import { byProductKept } from './rules/by-product.js';
-import { communal } from './rules/communal.js';
 import { notAskedToDelete } from './rules/not-asked-to-delete.js';
 import { ownershipDoubt } from './rules/not-owned.js';
 
@@ -28,11 +28,13 @@ export interface Fates {
   /** The doomed by-products that go after their maker. */
   madeBy: Map<string, ResourceId>;
   kept: { id: ResourceId; ownership: Ownership; reason: Problem; requested: boolean }[];
+  /** Others rely on them. */
+  communal: { id: ResourceId; reason: Problem }[];
   /** Without a DELETE, and without a parent to go with. */
   stranded: { id: ResourceId; reason: Problem }[];
 }
 
-type Fate = { carrier: ResourceId } | { kept: Problem } | { stranded: Problem } | 'deleted';
+type Fate = { carrier: ResourceId } | { kept: Problem } | { communal: Problem } | { stranded: Problem } | 'deleted';
 
 export function decideFates(sources: FateSources): Fates {
   const { leaving, staying, policy } = sources;
@@ -42,6 +44,7 @@ export function decideFates(sources: FateSources): Fates {
     tiedTo: new Map(),
     madeBy: new Map(),
     kept: [],
+    communal: [],
     stranded: [],
   };
   const listed = new Set([...leaving, ...staying].map(({ id }) => caseless(id)));
@@ -57,7 +60,7 @@ export function decideFates(sources: FateSources): Fates {
     const maker = resource.madeBy === undefined ? undefined : ResourceId.parse(resource.madeBy);
     let fate: Fate;
     if (requested) fate = { kept: requested };
-    else if (maker) fate = fateOfByProduct(policy, fates, id, maker, listed.has(maker.key));
+    else if (maker) fate = fateOfByProduct(sources, fates, id, maker, listed.has(maker.key));
     else fate = fateOf(sources, fates, id, ownership);
 
     if (fate === 'deleted' || 'carrier' in fate) {
@@ -66,6 +69,8 @@ export function decideFates(sources: FateSources): Fates {
       if (fate !== 'deleted') for (const map of [fates.carriers, fates.tiedTo]) map.set(id.key, fate.carrier);
     } else if ('kept' in fate) {
       fates.kept.push({ id, ownership, reason: fate.kept, requested: requested !== undefined });
+    } else if ('communal' in fate) {
+      fates.communal.push({ id, reason: fate.communal });
     } else {
       fates.stranded.push({ id, reason: fate.stranded });
     }
@@ -76,6 +81,9 @@ export function decideFates(sources: FateSources): Fates {
 const getsDelete = (fates: Fates, id: ResourceId | undefined): id is ResourceId =>
   id !== undefined && fates.doomed.has(id.key) && !fates.carriers.has(id.key);
 
+const hasLearnt = (lessons: Lesson[], { key }: ResourceId, kind: Lesson['kind']): boolean =>
+  lessons.some((each) => each.kind === kind && each.key === key);
+
 /** The ancestor whose DELETE would take this child. */
 export function cascadingAncestor(
   catalog: Catalog,
@@ -83,26 +91,28 @@ export function cascadingAncestor(
   isDeleted: (id: ResourceId) => boolean,
 ): ResourceId | undefined {
   for (const above of id.ancestors) {
-    if (above.kind !== 'resource' || !id.isChildOf(above) || catalog.first(above, 'noCascade')) return undefined;
+    if (above.kind !== 'resource' || !id.isChildOf(above)) return undefined;
+    const blocks = ({ of }: RuleOf<'noCascade'>): boolean =>
+      !of || of.some((child) => caseless(`${id.type}/`).startsWith(caseless(`${above.type}/${child}/`)));
+    if (catalog.all(above, 'noCascade').some(blocks)) return undefined;
     if (isDeleted(above)) return above;
   }
   return undefined;
 }
 
 function fateOf({ catalog, lessons }: FateSources, fates: Fates, id: ResourceId, ownership: Ownership): Fate {
-  const hasLearnt = (kind: Lesson['kind']): boolean =>
-    lessons.some((each) => each.kind === kind && each.key === id.key);
   const parent = cascadingAncestor(catalog, id, (above) => getsDelete(fates, above));
 
   const doubt = ownershipDoubt(ownership);
   // An unproven child is no different from one made by hand inside an owned resource. An extension can outlive it.
   if (doubt) return ownership === 'unproven' && parent ? { carrier: parent } : { kept: doubt };
-  const reliance = communal(catalog, id);
-  if (reliance) return getsDelete(fates, id.parent) ? { carrier: id.parent } : { kept: reliance };
-  if (parent && hasLearnt('goesWithParent')) return { carrier: parent };
+  const reliance = catalog.first(id, 'communal');
+  if (reliance?.goesWithTarget && getsDelete(fates, id.parent)) return { carrier: id.parent };
+  if (reliance) return { communal: { code: 'OthersRelyOnIt', message: reliance.reason } };
+  if (parent && hasLearnt(lessons, id, 'goesWithParent')) return { carrier: parent };
 
   const rule = catalog.first(id, 'noDelete');
-  if (!rule && !hasLearnt('noDelete')) return 'deleted';
+  if (!rule && !hasLearnt(lessons, id, 'noDelete')) return 'deleted';
   // A group is emptied before its DELETE, so it carries nothing of a resource that is not going itself.
   const carrier = id.ancestors.find(
     (above) =>
@@ -121,7 +131,7 @@ function fateOf({ catalog, lessons }: FateSources, fates: Fates, id: ResourceId,
 }
 
 function fateOfByProduct(
-  policy: UnmanagePolicy,
+  { policy, lessons }: FateSources,
   fates: Fates,
   id: ResourceId,
   maker: ResourceId,
@@ -130,7 +140,7 @@ function fateOfByProduct(
   const blocksMaker = id.isChildOf(maker);
   // A maker that is no longer listed was deleted by an earlier operation, which then failed.
   if (fates.doomed.has(maker.key) || !(blocksMaker || isMakerListed)) {
-    if (policy.byProducts === 'delete') return 'deleted';
+    if (policy.byProducts === 'delete' && !hasLearnt(lessons, id, 'noDelete')) return 'deleted';
     if (id.parent?.kind === 'resourceGroup' && getsDelete(fates, id.parent)) return { carrier: id.parent };
   }
   return { kept: byProductKept(maker.text) };

@@ -52,7 +52,7 @@ export class Frontier {
   get unanswered(): { id: string; carries: string[]; poll?: string }[] {
     const sent = this.tasks.flatMap(({ id, carries, attempt }) => {
       const isAccepted = attempt.state === 'running' || attempt.state === 'confirming';
-      if (attempt.state === 'purging' || !(isAccepted || attempt.mayBeRunning)) return [];
+      if (attempt.isGone || !(isAccepted || attempt.mayBeRunning)) return [];
       return [{ id, carries, poll: attempt.state === 'running' ? attempt.poll : undefined }];
     });
     return [...new Map([...this.progress.intended, ...sent].map((call) => [call.id, call])).values()];
@@ -65,13 +65,14 @@ export class Frontier {
   }
 
   update(node: number, attempt: Attempt): void {
+    if (attempt.isGone) this.#passOn(node);
     this.progress.attempts[node] = attempt;
   }
 
   confirmGone(node: number): void {
+    this.#passOn(node);
     delete this.progress.attempts[node];
-    this.progress.deleted += 1 + this.#node(node).carries.length;
-    this.#open(this.#release(node));
+    this.progress.deleted++;
   }
 
   /** Gives another try to refused DELETEs that other deletes may have freed: after their wait, or at once if all else is done. */
@@ -81,7 +82,7 @@ export class Frontier {
       ({ attempt }) => attempt.state === 'parked' || (attempt.state === 'queued' && attempt.mayHurry),
     );
     for (const { node, attempt } of refused) {
-      if ((attempt.deletedThen ?? 0) === this.progress.deleted) continue;
+      if (attempt.isGone || (attempt.deletedThen ?? 0) === this.progress.deleted) continue;
       const dueAt = refused.length === tasks.length ? 0 : attempt.dueAt;
       this.update(node, { ...attempt, state: 'queued', mayHurry: true, dueAt });
     }
@@ -90,16 +91,20 @@ export class Frontier {
   /** Everything not deleted if the work ends now. A cause is given once; what waited on it is held by it. */
   leftovers(causeOf: (task: Task) => Problem): RemovalPlan['held'] {
     const tasks = new Map(this.tasks.map((task) => [task.node, task]));
-    const left = [...reach(tasks.keys(), (node) => this.#node(node).needs)].flatMap(([node, origin]) => {
-      const { id, carries } = this.#node(node);
-      const holder = tasks.get(origin);
-      if (!id || !holder) return [];
-      const held = heldBy(holder.id);
-      return [
-        { id, error: node === origin ? causeOf(holder) : held },
-        ...carries.map((child) => ({ id: child, error: held })),
-      ];
-    });
+    const isGone = (node: number): boolean => tasks.get(node)?.attempt.isGone === true;
+    const left = [...reach(tasks.keys(), (node) => (isGone(node) ? [] : this.#node(node).needs))].flatMap(
+      ([node, origin]) => {
+        const { id } = this.#node(node);
+        const carries = isGone(node) ? [] : this.#node(node).carries;
+        const holder = tasks.get(origin);
+        if (!id || !holder) return [];
+        const held = heldBy(holder.id);
+        return [
+          { id, error: node === origin ? causeOf(holder) : held },
+          ...carries.map((child) => ({ id: child, error: held })),
+        ];
+      },
+    );
     return [...left, ...this.plan.held];
   }
 
@@ -109,9 +114,18 @@ export class Frontier {
     return node;
   }
 
+  /** Counts what went with a node and frees what it needed, once. */
+  #passOn(node: number): void {
+    if (this.progress.attempts[node]?.isGone) return;
+    this.progress.deleted += this.#node(node).carries.length;
+    this.#open(this.#release(node));
+  }
+
   #open(free: number[]): void {
     for (const node of free) {
-      if (this.#node(node).id) this.update(node, { state: 'queued', tries: 0, dueAt: 0 });
+      const { id, isGone } = this.#node(node);
+      if (isGone) this.progress.attempts[node] = { state: 'purging', isGone, checks: 0, tries: 0, dueAt: 0 };
+      else if (id) this.progress.attempts[node] = { state: 'queued', tries: 0, dueAt: 0 };
       else for (const next of this.#release(node)) free.push(next);
     }
   }

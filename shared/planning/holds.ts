@@ -1,19 +1,19 @@
 import { groupBy } from '../model/group-by.js';
 import type { Problem } from '../model/problem.js';
 import type { ResourceId } from '../model/resource-id.js';
-import type { Survey } from '../model/survey.js';
 import { factsOf } from './catalog-edges.js';
-import type { DeleteGraph } from './delete-graph.js';
+import type { DeleteGraph, GraphSources } from './delete-graph.js';
 import type { Fates } from './fates.js';
 import { reach } from './graph.js';
 import { blockedByByProducts } from './rules/by-product.js';
 import { heldBy } from './rules/held.js';
 import { wouldTake } from './rules/would-take.js';
 
-export interface Hold {
-  error: Problem;
-  /** The key of the remaining resource that causes it. */
-  holder: string;
+export interface Holds {
+  /** For each doomed resource that must stay, why. */
+  errors: Map<string, Problem>;
+  /** The keys of all the remaining resources that hold one. */
+  holders: Set<string>;
 }
 
 export interface Remaining {
@@ -23,46 +23,69 @@ export interface Remaining {
   kept: ResourceId[];
 }
 
-/** For each doomed resource that must stay, why. */
 export function findHolds(
   { graph, live }: DeleteGraph,
-  survey: Survey,
+  { catalog, survey }: GraphSources,
   fates: Fates,
   { standing, kept }: Remaining,
-): Map<string, Hold> {
+): Holds {
   const { doomed } = fates;
   const remaining = new Map([...kept, ...standing].map((id) => [id.key, id]));
   /** `passedOn` is the error for what the start needs in its turn. */
-  const starts = new Map<string, Hold & { passedOn: Problem }>();
-  const start = (key: string, holder: ResourceId): void => {
+  const starts = new Map<string, { error: Problem; passedOn: Problem }>();
+  const holders = new Set<string>();
+  const hold = (key: string, holder: ResourceId): void => {
     const error = heldBy(holder.text);
-    if (!starts.has(key)) starts.set(key, { error, passedOn: error, holder: holder.key });
+    if (doomed.has(key)) holders.add(holder.key);
+    if (!starts.has(key)) starts.set(key, { error, passedOn: error });
   };
 
   const takers: [taken: string, taker: string][] = [];
   for (const id of doomed.values()) {
     const { takes = [], takesForeign = [] } = factsOf(survey, id.key);
     for (const taken of takes) takers.push([taken, id.key]);
-    const spared = takes.flatMap((key) => remaining.get(key) ?? [])[0];
-    const victim = spared?.text ?? takesForeign[0];
-    if (victim) starts.set(id.key, { error: wouldTake(victim), passedOn: heldBy(id.text), holder: spared?.key ?? '' });
+    const spared = takes.flatMap((key) => remaining.get(key) ?? []);
+    for (const { key } of spared) holders.add(key);
+    const victim = spared[0]?.text ?? takesForeign[0];
+    if (victim) starts.set(id.key, { error: wouldTake(victim), passedOn: heldBy(id.text) });
   }
   const blocking = fates.kept.filter(
     ({ id, ownership }) => ownership === 'byProduct' && id.parent?.kind === 'resource',
   );
   for (const [parent, children] of groupBy(blocking, ({ id }) => id.parent?.key ?? '')) {
     const id = doomed.get(parent);
-    const error = blockedByByProducts(children.map((child) => child.id.text));
-    if (id) starts.set(parent, { error, passedOn: heldBy(id.text), holder: '' });
+    if (id)
+      starts.set(parent, {
+        error: blockedByByProducts(children.map((child) => child.id.text)),
+        passedOn: heldBy(id.text),
+      });
   }
+  for (const id of remaining.values()) for (const { key } of id.ancestors) if (doomed.has(key)) hold(key, id);
 
-  for (const id of remaining.values()) for (const { key } of id.ancestors) if (doomed.has(key)) start(key, id);
-  // A group needs nothing, whatever order its template gave.
-  for (const id of kept) if (id.kind === 'resource') start(id.key, id);
-  const stands = new Map(standing.map((id) => [id.key, id]));
+  // With no body to go by, the old dependencies are the best guess at what it still needs.
+  const unread = standing.filter((id) => {
+    const sighting = survey.get(id.key);
+    return sighting?.state === 'unread' && !sighting.hasNoGet && !catalog.first(id, 'noDelete');
+  });
+  for (const id of unread) {
+    const types = catalog.all(id, 'wedges').flatMap((rule) => rule.on);
+    for (const other of types.length > 0 ? doomed.values() : [])
+      if (types.some((type) => other.hasType(type))) hold(other.key, id);
+  }
+  const stands = new Set(standing.map(({ key }) => key));
+  for (const { key } of unread) stands.delete(key);
+  const needsDoomed = reach(doomed.keys(), (node) =>
+    [...graph.dependents(node).keys()].filter((each) => !stands.has(each)),
+  );
+  for (const id of [...kept, ...unread]) {
+    // A group needs nothing, whatever order its template gave.
+    if (id.kind !== 'resource' || !needsDoomed.has(id.key)) continue;
+    hold(id.key, id);
+    holders.add(id.key);
+  }
   for (const { dependent, needed } of live) {
-    const holder = stands.get(dependent);
-    if (holder && doomed.has(needed)) start(needed, holder);
+    const holder = remaining.get(dependent);
+    if (holder && stands.has(dependent) && doomed.has(needed)) hold(needed, holder);
   }
 
   // What may go only with another stays when that does, and so does a DELETE that would take it.
@@ -73,11 +96,10 @@ export function findHolds(
   const origins = reach(starts.keys(), (node) =>
     stands.has(node) ? [] : [...graph.needs(node).keys(), ...(tied.get(node) ?? []).map(([, follower]) => follower)],
   );
-  const holds = new Map<string, Hold>();
+  const errors = new Map<string, Problem>();
   for (const [node, origin] of origins) {
-    const hold = starts.get(origin);
-    if (hold && doomed.has(node))
-      holds.set(node, { holder: hold.holder, error: node === origin ? hold.error : hold.passedOn });
+    const start = starts.get(origin);
+    if (start && doomed.has(node)) errors.set(node, node === origin ? start.error : start.passedOn);
   }
-  return holds;
+  return { errors, holders };
 }

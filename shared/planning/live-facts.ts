@@ -17,9 +17,10 @@ export function liveFacts(catalog: Catalog, members: Members, id: ResourceId, bo
   const facts: LiveFacts = {
     ...linksOf(catalog, members, id, body),
     runsAs: identitiesOf(catalog, members, id, body),
-    principal: principalRule && hashed(textAt(body, principalRule.path)),
+    principal: principalRule && principalAt(body, principalRule.path),
     takes: attached.flatMap((each) => (each.taken && members.has(each.id) ? [each.id.key] : [])),
     takesForeign: strangers.flatMap((each) => (each.taken && !each.made ? [each.id.text] : [])),
+    takesOwn: strangers.flatMap((each) => (each.taken && each.made ? [hashed(each.id.key)] : [])),
     leaves: strangers.flatMap((each) => (each.made && !each.taken ? [each.id.text] : [])),
     softDelete:
       softDelete && !holds(softDelete.unless ?? false, body)
@@ -44,27 +45,29 @@ export function attachmentsOf(
   );
 }
 
-type Links = Required<Pick<LiveFacts, 'links' | 'mentions' | 'goesBefore' | 'goesAfter'>>;
+type Links = Required<Pick<LiveFacts, 'links' | 'mentions' | 'goesBefore' | 'goesAfter' | 'outsiders'>>;
 
 function linksOf(catalog: Catalog, members: Members, owner: ResourceId, body: Json): Links {
-  const links: Links = { links: [], mentions: [], goesBefore: [], goesAfter: [] };
+  const links: Links = { links: [], mentions: [], goesBefore: [], goesAfter: [], outsiders: [] };
   const add = (field: keyof Links, targets: ResourceId[]): void => {
     // Containment already orders a resource with what is above and below it.
     const apart = targets.filter((target) => !target.isWithin(owner) && !owner.isWithin(target));
     links[field] = [...new Set([...links[field], ...apart.map(({ key }) => key)])];
   };
 
+  const outsiders = new Set<string>();
   for (const found of idsInBody(owner, body)) {
     // A child that the stack lists speaks for itself. It may be leaving while its parent stays.
     if (found.within.slice(1).some((child) => members.has(child.owner))) continue;
     const rule = ruleCovering(catalog, found);
     if (rule?.kind === 'notALink') continue;
     const nearest = members.nearest(found.id);
+    if (!members.has(found.id) && !found.id.isWithin(owner)) outsiders.add(hashed(found.id.key));
     add(rule ? 'links' : 'mentions', rule?.byName ? members.namedLike(found.id) : nearest ? [nearest] : []);
     add('goesBefore', members.attachedTo(found.id, rule?.alsoNeeds ?? []));
     add('goesAfter', members.attachedTo(found.id, rule?.waitsFor ?? []));
   }
-  return links;
+  return { ...links, outsiders: [...outsiders] };
 }
 
 /** The rule whose path comes closest to the id. */
@@ -88,11 +91,16 @@ function identitiesOf(catalog: Catalog, members: Members, id: ResourceId, body: 
       const identity = idFrom(text);
       if (!identity) return [];
       return [
-        { identity: members.has(identity) ? identity.key : undefined, principal: hashed(textAt(entry, 'principalId')) },
+        { identity: members.has(identity) ? identity.key : undefined, principal: principalAt(entry, 'principalId') },
       ];
     });
 }
 
-/** An object id can be the value of a secure parameter, and only equality matters here. */
-const hashed = (principal: string | undefined): string | undefined =>
-  principal && createHash('sha256').update(caseless(principal)).digest('base64url').slice(0, 22);
+function principalAt(body: Json, path: string): string | undefined {
+  const principal = textAt(body, path);
+  return principal && hashed(principal);
+}
+
+/** An id from outside the stack can be the value of a secure parameter, and only equality matters here. */
+export const hashed = (id: string): string =>
+  createHash('sha256').update(caseless(id)).digest('base64url').slice(0, 22);

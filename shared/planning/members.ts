@@ -4,6 +4,8 @@ import { caseless, ResourceId } from '../model/resource-id.js';
 export interface Member {
   id: string;
   isOwned: boolean;
+  /** By the operation that is running. */
+  isDeclared: boolean;
 }
 
 const typeAndName = ({ type, name }: ResourceId): string => caseless(`${type} ${name}`);
@@ -11,14 +13,14 @@ const typeAndName = ({ type, name }: ResourceId): string => caseless(`${type} ${
 /** A stack's resources, indexed to tell which of them an id from a body or an error means. */
 export class Members {
   readonly #ids: Map<string, ResourceId>;
-  readonly #owned: Set<string>;
+  readonly #members: Map<string, Member>;
   readonly #byParent: Map<string, ResourceId[]>;
   readonly #byName: Map<string, ResourceId[]>;
 
   constructor(members: Member[]) {
     const ids = members.map(({ id }) => ResourceId.parse(id));
     this.#ids = new Map(ids.map((id) => [id.key, id]));
-    this.#owned = new Set(members.flatMap(({ id, isOwned }) => (isOwned ? [caseless(id)] : [])));
+    this.#members = new Map(members.map((member) => [caseless(member.id), member]));
     this.#byParent = groupBy(ids, ({ parent }) => parent?.key ?? '');
     this.#byName = groupBy(ids, typeAndName);
   }
@@ -28,7 +30,11 @@ export class Members {
   }
 
   owns({ key }: ResourceId): boolean {
-    return this.#owned.has(key);
+    return this.#members.get(key)?.isOwned === true;
+  }
+
+  isDeclared({ key }: ResourceId): boolean {
+    return this.#members.get(key)?.isDeclared === true;
   }
 
   /** The member with this id, or else the one that it is a part of, as a subnet written inside its network is. */

@@ -41,10 +41,10 @@ export function sortRefusal(status: number | undefined, problem: Problem): Refus
   if (codes.some((code) => /^ScopeLocked$/i.test(code))) return 'locked';
   if (codes.some((code) => /^(RequestDisallowedByPolicy|DenyAssignmentAuthorizationFailed)$/i.test(code)))
     return 'denied';
-  if (status === 405) return 'notDeletable';
   // A 401 is about Ebb's token, which is renewed, and not about the call.
   if (status === 401) return 'transient';
   const known = byCode.find(([pattern]) => pattern.test(problem.code))?.[1];
+  if (status === 405 && (!known || known === 'blocked')) return 'notDeletable';
   if (known) return known;
   if (status === 429) return 'throttled';
   if (status === 0 || status === 408 || (status ?? 0) >= 500) return 'transient';

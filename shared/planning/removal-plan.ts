@@ -2,8 +2,9 @@ import { groupBy } from '../model/group-by.js';
 import type { Problem } from '../model/problem.js';
 import type { PlanNode, RemovalPlan } from '../model/removal.js';
 import { caseless, ResourceId } from '../model/resource-id.js';
-import type { SoftDeleteFacts } from '../model/stack.js';
-import { factsOf } from './catalog-edges.js';
+import type { ManagedResource, SoftDeleteFacts } from '../model/stack.js';
+import { withByProductMentions } from './by-products.js';
+import { factsOf, takenBy } from './catalog-edges.js';
 import { breakCycles, cycleWarnings } from './cycles.js';
 import { blockerEdges, buildDeleteGraph, type GraphSources } from './delete-graph.js';
 import { cascadingAncestor, decideFates, type FateSources, type Fates } from './fates.js';
@@ -13,7 +14,10 @@ import { findHolds } from './holds.js';
 import { isExcluded } from './inventory.js';
 import { strength } from './strength.js';
 
-export type RemovalInput = FateSources & GraphSources;
+export interface RemovalInput extends FateSources, GraphSources {
+  /** Already deleted, and still owed a purge. */
+  unpurged: ManagedResource[];
+}
 
 export interface RemovalDecision {
   plan: RemovalPlan;
@@ -24,8 +28,9 @@ export interface RemovalDecision {
 type Ids = Map<string, ResourceId>;
 
 /** Decides what is deleted, detached and held, and in which order. Equal input gives equal output. */
-export function planRemoval(input: RemovalInput): RemovalDecision {
-  const { catalog, policy, survey } = input;
+export function planRemoval(given: RemovalInput): RemovalDecision {
+  const input = { ...given, survey: withByProductMentions(given.survey) };
+  const { catalog, policy } = input;
   const fates = decideFates(input);
   const excluded = new Set(
     input.leaving.filter((row) => row.excluded || isExcluded(catalog, policy, row.id)).map(({ id }) => caseless(id)),
@@ -33,31 +38,26 @@ export function planRemoval(input: RemovalInput): RemovalDecision {
   const fails = ({ id }: Fates['stranded'][number]): boolean =>
     policy.resourcesWithoutDeleteSupport === 'fail' && !excluded.has(id.key);
   const failing = fates.stranded.filter(fails);
-  const released = fates.stranded.filter((each) => !fails(each));
+  const released = [...fates.communal, ...fates.stranded.filter((each) => !fails(each))];
   const kept = [...fates.kept, ...failing].map(({ id }) => id);
   const standing = [...input.staying.map(({ id }) => ResourceId.parse(id)), ...released.map(({ id }) => id)];
 
   const built = buildDeleteGraph(input, fates, [...standing, ...kept]);
-  const holds = findHolds(built, survey, fates, { standing, kept });
+  const { errors: holds, holders } = findHolds(built, input, fates, { standing, kept });
   const going: Ids = new Map([...fates.doomed].filter(([key]) => !holds.has(key)));
   const nextStep = 'Run the operation again with resourcesWithoutDeleteSupport set to detach.';
   const held = [
     ...failing.map(({ id, reason }) => ({ id: id.text, error: { ...reason, nextStep } })),
     ...[...fates.doomed.values()].flatMap(({ key, text }) => {
-      const hold = holds.get(key);
-      return hold ? [{ id: text, error: hold.error }] : [];
+      const error = holds.get(key);
+      return error ? [{ id: text, error }] : [];
     }),
   ];
 
   // One that holds others stays listed: once forgotten, it would not hold them against the next operation.
-  const holding = new Set([...holds.values()].map(({ holder }) => holder));
-  const isHolding = (id: ResourceId): boolean => holding.has(id.key);
   const detached = [
-    ...released.filter(({ id }) => !isHolding(id)),
-    ...fates.kept.filter(
-      ({ id, requested, ownership }) =>
-        requested || !(isHolding(id) || (ownership === 'byProduct' && holds.has(id.parent?.key ?? ''))),
-    ),
+    ...released.filter(({ id }) => !holders.has(id.key)),
+    ...fates.kept.filter(({ id, requested }) => requested || !holders.has(id.key)),
   ].map(({ id, reason }) => ({ id: id.text, reason }));
 
   const { graph } = built;
@@ -75,6 +75,8 @@ export function planRemoval(input: RemovalInput): RemovalDecision {
   const carried = foldChildren(input, graph, going, fates.carriers);
   dropped.push(...breakCycles(pruned(graph, going)));
   const nodes = numberNodes(graph, going, carried, describer(input, going));
+  for (const { id, softDelete } of input.unpurged)
+    nodes.push({ id, softDelete, isGone: true, carries: [], needs: [], dependents: 0, chain: 0 });
   return { plan: { nodes, held, excluded: [...excluded].sort() }, detached, warnings: cycleWarnings(dropped) };
 }
 
@@ -113,15 +115,15 @@ type Describe = (id: ResourceId) => Partial<PlanNode>;
 
 /** What a wave must know of a resource, beside its place in the order. */
 function describer({ catalog, survey, leaving }: RemovalInput, going: Ids): Describe {
-  const rows = new Map(leaving.map((row) => [caseless(row.id), row]));
+  const rows = new Set(leaving.map(({ id }) => caseless(id)));
   const softDeleteOf = (id: ResourceId): SoftDeleteFacts | undefined =>
     survey.get(id.key)?.state === 'present'
       ? factsOf(survey, id.key).softDelete
-      : (rows.get(id.key)?.softDelete ?? (catalog.first(id, 'softDelete') && {}));
+      : catalog.first(id, 'softDelete') && {};
   return (id) => {
     const { takes, leaves } = factsOf(survey, id.key);
     return {
-      takes,
+      takes: takes && takenBy(survey, id.key),
       leaves: leaves?.filter((each) => !rows.has(caseless(each))),
       softDelete: softDeleteOf(id),
       mayGoWithParent: cascadingAncestor(catalog, id, ({ key }) => going.has(key)) && true,

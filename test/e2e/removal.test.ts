@@ -50,6 +50,11 @@ test('--deadline ends a delete that hangs, and --purge frees a name meanwhile', 
     stderr: expect.stringContaining('such as 90s'),
   });
 
+  expect(await user.ebb('delete', 's', '-g', 'rg', '--action-on-unmanage', 'detachAll', '--purge')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('--purge has no effect'),
+  });
+
   const { code, stdout, stderr } = await user.ebb(
     'delete',
     's',

@@ -7,6 +7,7 @@ import {
   groupWith,
   idIn,
   madeUp,
+  module,
   names,
   resource,
   template,
@@ -184,4 +185,113 @@ test('image versions stay, whatever the opt-in, when their image is held', async
   await world.deploy(stack, template([user]), {}, { ...deleteAll, byProducts: 'delete' });
 
   expect(await world.cloud.deletes()).toEqual([]);
+});
+
+test('a machine waits for what depends on its disk through a module', async () => {
+  const { world, stack, diskId } = await worldWithGroup();
+  const after = { dependsOn: ['disks'] };
+  await world.deploy(
+    stack,
+    template([
+      module('disks', [disk]),
+      module('machines', [machine({ dataDisks: [attached(diskId, 'Delete')] })], after),
+      module('readers', [madeUp('readers', 'reader')], after),
+    ]),
+  );
+  await world.cloud.fault({
+    method: 'DELETE',
+    path: '/reader',
+    effect: 'refuse',
+    status: 403,
+    code: 'AuthorizationFailed',
+  });
+
+  await world.delete(stack);
+
+  expect(await world.cloud.names()).toEqual(['data', 'reader', 'rg', 'vm']);
+});
+
+test('machines whose disks share a module do not wait for each other', async () => {
+  const { world, stack, diskId } = await worldWithGroup();
+  const pairs = [1, 2].map((n) => [
+    { ...disk, name: `data${n}` },
+    machine({ dataDisks: [attached(diskId + n, 'Delete')] }, { name: `vm${n}` }),
+  ]);
+  await world.deploy(
+    stack,
+    template([
+      module(
+        'disks',
+        pairs.map(([each]) => each),
+      ),
+      module(
+        'machines',
+        pairs.map(([, each]) => each),
+        { dependsOn: ['disks'] },
+      ),
+    ]),
+  );
+
+  const { trace, warnings } = await world.delete(stack);
+
+  expect([names(trace.find(({ wave }) => wave === 1).resources), warnings]).toEqual([['vm1', 'vm2'], undefined]);
+});
+
+test("someone else's address behind the interface holds the machine, also when it came after the plan", async () => {
+  const { world, stack } = await worldWithGroup();
+  const [address, card] = [
+    resource('Network/publicIPAddresses', 'theirs'),
+    resource('Network/networkInterfaces', 'nic'),
+  ];
+  const marked = (each) => ({ id: idIn(world.group, each), properties: { deleteOption: 'Delete' } });
+  await world.cloud.put(idIn(world.group, address));
+  await world.deploy(
+    stack,
+    template([
+      card,
+      machine({}, { dependsOn: ['nic'], properties: { networkProfile: { networkInterfaces: [marked(card)] } } }),
+    ]),
+  );
+  const operation = await world.startDelete(stack);
+  await world.runTo(stack, 'wave');
+  await world.cloud.put(idIn(world.group, card), {
+    properties: { ipConfigurations: [{ name: 'main', properties: { publicIPAddress: marked(address) } }] },
+  });
+
+  expect((await operation.finish()).error.details).toMatchObject([{ code: 'WouldDeleteOtherResource' }]);
+  expect(await world.cloud.names()).toEqual(['nic', 'rg', 'theirs', 'vm']);
+});
+
+test.each([
+  ['Delete', ['os', 'reader', 'rg', 'vm']],
+  ['Detach', ['os', 'reader', 'rg']],
+])("a machine's own disk marked %s stays while a staying resource points to it", async (option, left) => {
+  const { world, stack } = await worldWithGroup();
+  const reader = madeUp('readers', 'reader', { of: idIn(world.group, { ...disk, name: 'os' }) });
+  await world.deploy(stack, template([machine(ownOsDisk(option)), reader]));
+
+  await world.deploy(stack, template([reader]), {}, { ...deleteAll, byProducts: 'delete' });
+
+  expect(await world.cloud.names()).toEqual(left);
+});
+
+test('a by-product that has no DELETE is tried once, and then named', async () => {
+  const { world, stack } = await worldWithGroup();
+  await world.deploy(stack, template([machine(ownOsDisk('Detach'))]));
+  await world.cloud.fault({ method: 'DELETE', path: '/disks/os', effect: 'refuse', status: 405 });
+
+  expect(names((await world.delete(stack, withByProducts)).detachedResources)).toEqual(['os']);
+  expect(await world.cloud.deletes()).toHaveLength(2);
+});
+
+test('a version that is published after the plan is named without a wait for the deadline', async () => {
+  const { world, stack } = await worldWithGroup();
+  const image = resource('Compute/galleries/images', 'gallery/image', { dependsOn: ['gallery'] });
+  await world.deploy(stack, template([resource('Compute/galleries', 'gallery'), image]));
+  const operation = await world.startDelete(stack, withByProducts);
+  await world.runTo(stack, 'wave');
+  await world.cloud.put(`${idIn(world.group, image)}/versions/1.0.0`);
+
+  expect((await operation.finish()).error.details).toMatchObject([{ code: 'BlockedByByProducts' }]);
+  expect((await world.delete(stack, withByProducts)).status).toBe('succeeded');
 });

@@ -1,8 +1,19 @@
 // Order and holds that no template gives.
 import { expect, test } from 'vitest';
 import { Catalog } from '../../shared/catalog/catalog.js';
+import { loadCatalog } from '../../shared/load-catalog.js';
 import { deleteSentAt, goneAt, refusedIn } from '../support/cloud.js';
-import { identity, idIn, madeUp, nameOf, names, resource, template } from '../support/templates.js';
+import {
+  examplePath,
+  groupWith,
+  identity,
+  idIn,
+  madeUp,
+  nameOf,
+  names,
+  resource,
+  template,
+} from '../support/templates.js';
 import { eventsOf, useWorlds } from '../support/world.js';
 
 const newWorld = useWorlds();
@@ -252,4 +263,66 @@ test('a resource that cannot be read is reported, and holds up nothing', async (
     status: 'succeeded',
     warnings: [{ code: 'LinksUnknown', message: expect.stringContaining(id('widgets', 'widget')) }],
   });
+});
+
+test('a child that the deployment has just written holds its parent, though ARM does not show it yet', async () => {
+  const { world, stack } = await worldWithGroup();
+  const database = resource('Sql/servers/databases', 'server/db');
+  await world.deploy(stack, template([resource('Sql/servers', 'server'), { ...database, dependsOn: ['server'] }]));
+  await world.cloud.fault({
+    method: 'GET',
+    path: '/databases/db',
+    effect: 'refuse',
+    status: 404,
+    code: 'ResourceNotFound',
+  });
+
+  expect(names((await world.deploy(stack, template([database]))).failedResources)).toEqual(['server']);
+  expect(await world.cloud.deletes()).toEqual([]);
+});
+
+test.each([
+  ['is not shown at first', { status: 404, code: 'ResourceNotFound', times: 1 }, []],
+  ['cannot be read, by its old dependencies', { status: 503, code: 'ServiceUnavailable' }, ['widget']],
+])('a staying resource that %s still holds what it needs', async (_name, fault, dependsOn) => {
+  const { world, stack, id } = await worldWithGroup();
+  const gadget = madeUp('gadgets', 'gadget', { of: id('widgets', 'widget') });
+  await world.deploy(stack, template([madeUp('widgets', 'widget'), { ...gadget, dependsOn }, identity('apart')]));
+  await world.cloud.fault({ method: 'GET', path: '/gadgets/gadget', effect: 'refuse', ...fault });
+
+  await world.deploy(stack, template([gadget]));
+
+  expect(await world.cloud.names()).toEqual(['gadget', 'rg', 'widget']);
+});
+
+test('a resource whose provider throttles every read holds up no other', async () => {
+  const { world, stack } = await worldWithGroup();
+  await world.deploy(stack, template([madeUp('widgets', 'widget'), identity('apart')]));
+  await world.cloud.fault({ method: 'GET', path: '/widgets', effect: 'refuse', status: 429, code: 'TooManyRequests' });
+  const operation = await world.startDelete(stack);
+
+  await operation.runToEvent(({ event }) => event === 'deleted');
+
+  expect(await world.cloud.names()).not.toContain('apart');
+});
+
+test('every unproven user stays listed, and goes on holding', async () => {
+  const { world, stack, id } = await worldWithGroup();
+  const user = (name) => madeUp('gadgets', name, {}, { dependsOn: ['widget'] });
+  await world.cloud.fault({ method: 'PUT', path: '/gadgets/', effect: 'applyThenFail' });
+  await world.deploy(stack, template([madeUp('widgets', 'widget'), user('a'), user('b')]));
+  await world.delete(stack);
+  await world.cloud.delete(id('gadgets', 'a'));
+
+  expect((await world.delete(stack)).failedResources).toMatchObject([{ error: { target: id('gadgets', 'b') } }]);
+});
+
+test('what others rely on holds its group, and not what it was merely ordered after', async () => {
+  const world = await newWorld();
+  const zone = resource('Network/dnsZones', 'example.com', { dependsOn: ['before'] });
+  await world.deploy(world.stack, template(groupWith('rg', [identity('before'), zone])));
+  world.services.catalog = await loadCatalog(examplePath('rules'));
+
+  expect(names((await world.delete(world.stack)).failedResources)).toEqual(['rg']);
+  expect(await world.cloud.names()).toEqual(['example.com', 'rg']);
 });

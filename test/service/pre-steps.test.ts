@@ -120,3 +120,17 @@ test('a pre-step that PUTs keeps every other setting, in case the DELETE then fa
     replication: { enabled: false },
   });
 });
+
+test.each([
+  [{ status: 429, code: 'TooManyRequests', times: 3 }, 'Locked'],
+  [{ status: 403, code: 'AuthorizationFailed' }, 'PreStepFailed'],
+])('a pre-step is not run while the list of locks answers %j', async (fault, code) => {
+  const { world, stack, image } = await deployStuckTemplate();
+  await world.cloud.put(`${world.group}/providers/Microsoft.Authorization/locks/keep`, {
+    properties: { level: 'CanNotDelete' },
+  });
+  await world.cloud.fault({ method: 'GET', path: '/locks', effect: 'refuse', ...fault });
+
+  expect((await world.delete(stack)).failedResources).toMatchObject([{ error: { code } }]);
+  expect(await writesTo(world, image)).toEqual([]);
+});

@@ -263,3 +263,22 @@ test('a version that works for reading but not for DELETE falls back too', async
   expect((await world.delete(stack)).status).toBe('succeeded');
   expect(versionsSent(await world.cloud.deletes())).toEqual(['2024-01-01', '2023-01-01']);
 });
+
+test('a record that cannot go alone goes with its private zone, which only its links block', async () => {
+  const record = resource('Network/privateDnsZones/SOA', 'z.internal/@', { dependsOn: ['z.internal'] });
+  const { world, stack, ids } = await deployed(resource('Network/privateDnsZones', 'z.internal'), record);
+  await world.cloud.fault(refuse(ids[1], 400, 'BadRequest'));
+
+  expect((await world.delete(stack)).status).toBe('succeeded');
+});
+
+test('a network is not said to be blocked by the subnet that it carries', async () => {
+  const subnet = resource('Network/virtualNetworks/subnets', 'vnet/app', { dependsOn: ['vnet'] });
+  const { world, stack, ids } = await deployed(resource('Network/virtualNetworks', 'vnet'), subnet);
+  const message = `Subnet app is in use by ${ids[1]}/serviceAssociationLinks/link and cannot be deleted.`;
+  await world.cloud.fault(refuse(ids[0], 400, 'InUseSubnetCannotBeDeleted', { message, times: 1 }));
+
+  const refusals = eventsOf(await world.delete(stack)).filter(({ event }) => event === 'requeued');
+
+  expect(refusals.map(({ blocker }) => blocker)).toEqual([undefined]);
+});

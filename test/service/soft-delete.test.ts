@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { expect, test } from 'vitest';
-import { deleteAll, deleteAllQuery, idIn, resource, template } from '../support/templates.js';
+import { deleteAll, deleteAllQuery, groupWith, idIn, madeUp, names, resource, template } from '../support/templates.js';
 import { useWorlds } from '../support/world.js';
 
 const newWorld = useWorlds();
@@ -97,4 +97,82 @@ test('a cancel stops a purge that has not been sent', async () => {
 
   expect((await operation.finish()).deletedResources).toMatchObject([{ softDelete: { state: 'recoverable' } }]);
   expect(await purges()).toEqual([]);
+});
+
+const refusePurges = { method: 'POST', path: '/purge', effect: 'refuse', status: 403, code: 'AuthorizationFailed' };
+
+test('a refused purge holds nothing: what went with the vault is reported deleted, and its group goes', async () => {
+  const world = await newWorld();
+  const name = `kv${randomUUID().slice(0, 8)}`;
+  const secret = resource('KeyVault/vaults/secrets', `${name}/secret`, {
+    dependsOn: [name],
+    properties: { value: 'x' },
+  });
+  await world.deploy(
+    world.stack,
+    template(groupWith('rg', [resource('KeyVault/vaults', name, { properties: {} }), secret])),
+  );
+  await world.cloud.fault(refusePurges);
+
+  const { deletedResources, failedResources } = await world.delete(world.stack, purging);
+
+  expect([names(deletedResources), names(failedResources)]).toEqual([['rg', 'secret'], [name]]);
+});
+
+test('a vault that is recovered after a refused purge is not deleted again, by progress or by a new plan', async () => {
+  const { world, stack, vault, purges } = await deployVault();
+  await world.deploy(
+    stack,
+    template([vault, madeUp('widgets', 'odd'), madeUp('widgets', 'slow', {}, { dependsOn: ['odd'] })]),
+  );
+  await world.cloud.fault(refusePurges);
+  await world.cloud.fault({ method: 'DELETE', path: '/slow', effect: 'hang' });
+  const operation = await world.startDelete(stack, purging);
+  await world.run(async () => (await purges()).length === 3);
+  await world.cloud.put(idIn(world.group, vault), { properties: { createMode: 'recover' } });
+  await world.cloud.clearFaults();
+  await world.cloud.fault({ method: 'DELETE', path: '/odd', effect: 'refuse', status: 405 });
+
+  expect((await operation.finish()).failedResources).toMatchObject([{ error: { code: 'PurgeFailed' } }]);
+  expect(await world.cloud.names()).toContain(vault.name);
+});
+
+test('a vault that Ebb failed to delete, and someone else then did, is not purged', async () => {
+  const { world, stack, vault } = await deployVault();
+  await world.cloud.fault({ ...refusePurges, method: 'DELETE', path: vault.name });
+  await world.delete(stack, purging);
+  await world.cloud.clearFaults();
+  await world.cloud.delete(idIn(world.group, vault));
+  await expect.poll(world.cloud.softDeleted, { timeout: 30_000 }).toHaveLength(1);
+
+  await world.delete(stack, purging);
+
+  expect(await world.cloud.softDeleted()).toHaveLength(1);
+});
+
+test('a workspace that someone else deletes after the plan is not called purged', async () => {
+  const world = await newWorld();
+  const stack = await world.stackInGroup();
+  const workspace = resource('OperationalInsights/workspaces', 'logs');
+  await world.deploy(stack, template([workspace]));
+  const operation = await world.startDelete(stack, purging);
+  await world.runTo(stack, 'wave');
+  await world.cloud.delete(idIn(world.group, workspace));
+  await expect.poll(world.cloud.softDeleted, { timeout: 30_000 }).toHaveLength(1);
+
+  expect((await operation.finish()).deletedResources).toMatchObject([{ softDelete: { state: 'unknown' } }]);
+});
+
+test('a purge whose DELETE outlives the deadline is done by the next run', async () => {
+  const { world, stack, vault } = await deployVault();
+  await world.cloud.fault({ method: 'DELETE', path: vault.name, effect: 'hang' });
+  const operation = await world.startDelete(stack, purging);
+  await operation.runToEvent(({ event }) => event === 'started');
+  world.skip(world.services.timing.removalDeadlineMs);
+  await operation.finish();
+  await world.cloud.clearFaults();
+  await expect.poll(world.cloud.softDeleted, { timeout: 30_000 }).toHaveLength(1);
+
+  expect((await world.delete(stack, purging)).deletedResources).toMatchObject([{ softDelete: { state: 'purged' } }]);
+  expect(await world.cloud.softDeleted()).toEqual([]);
 });

@@ -19,6 +19,8 @@ test.each([
   [403, 'DenyAssignmentAuthorizationFailed', 'denied'],
   [403, 'LinkedAuthorizationFailed', 'forbidden'],
   [400, 'DisallowedResourceOperation', 'notDeletable'],
+  [405, 'Anything', 'notDeletable'],
+  [405, 'AnotherOperationInProgress', 'busy'],
   [404, 'IdentityError', 'maybeGone'],
   [401, 'ExpiredAuthenticationToken', 'transient'],
   [0, 'ArmUnreachable', 'transient'],

@@ -21,6 +21,7 @@ const plan = (leaving, dependencies = [], rest = {}) =>
     catalog: new Catalog(builtInRules),
     survey: new Map(),
     lessons: [],
+    unpurged: [],
     ...rest,
   });
 

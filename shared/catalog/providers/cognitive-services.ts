@@ -18,7 +18,13 @@ export const cognitiveServices: Rule[] = [
     reason: 'An account holds its subnet, and for a while after it has gone.',
     source: `${terraform}, cognitive service`,
   },
-  { kind: 'noCascade', type: accounts, reason: 'An account cannot be deleted while it has projects.', source: avm },
+  {
+    kind: 'noCascade',
+    of: ['projects'],
+    type: accounts,
+    reason: 'An account cannot be deleted while it has projects.',
+    source: avm,
+  },
   {
     kind: 'oneAtATime',
     type: `${accounts}/projects`,

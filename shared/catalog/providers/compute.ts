@@ -93,6 +93,13 @@ export const compute: Rule[] = [
     reason: 'These say what uses the disk, and what it was copied from.',
     source: sdk,
   },
+  {
+    kind: 'notALink',
+    type: 'Microsoft.Compute/snapshots',
+    paths: ['properties.creationData'],
+    reason: 'A snapshot is meant to outlive the disk that it was copied from.',
+    source: inferred,
+  },
   listsMachines('availabilitySets', 'virtualMachines'),
   listsMachines('proximityPlacementGroups', 'virtualMachines', 'virtualMachineScaleSets', 'availabilitySets'),
   listsMachines('hostGroups/hosts', 'virtualMachines'),

@@ -98,6 +98,7 @@ export const network: Rule[] = [
   {
     kind: 'noCascade',
     type: 'Microsoft.Network/privateDnsZones',
+    of: ['virtualNetworkLinks'],
     reason: 'A zone cannot be deleted while it has links to networks.',
     source: 'Azure/deployment-stacks#227',
   },

@@ -12,6 +12,7 @@ export const resources: Rule[] = [
   {
     kind: 'communal',
     type: 'Microsoft.Resources/tags',
+    goesWithTarget: true,
     reason: 'Its DELETE would remove every tag of the target, whoever set it.',
     source: inferred,
   },

@@ -3,6 +3,7 @@ import type { ResourceEvent } from '../../model/operation.js';
 import type { RemovalPlan } from '../../model/removal.js';
 import { caseless, ResourceId } from '../../model/resource-id.js';
 import type { Dependencies, ManagedResource } from '../../model/stack.js';
+import { factsOf } from '../../planning/catalog-edges.js';
 import type { FateSources } from '../../planning/fates.js';
 import { Frontier } from '../../planning/frontier.js';
 import { planRemoval } from '../../planning/removal-plan.js';
@@ -29,14 +30,17 @@ export async function plan(step: Step, phase: PlanPhase, inventory?: ManagedReso
   if (sources.leaving.length === 0) return { error: undefined };
 
   const { survey } = await loadSurvey(step, phase.survey);
-  const isGone = (row: ManagedResource): boolean =>
-    survey.get(caseless(row.id))?.state === 'gone' && !stillNeedsPurge(step, row);
-  const vanished = sources.leaving.filter(isGone);
+  const isGone = ({ id }: ManagedResource): boolean =>
+    survey.get(caseless(id))?.state === 'gone' || resumed?.attempts[caseless(id)]?.isGone === true;
+  const gone = sources.leaving.filter(isGone).map((row) => {
+    const facts = factsOf(survey, caseless(row.id));
+    return { ...row, softDelete: facts.softDelete ?? row.softDelete };
+  });
+  const vanished = gone.filter((row) => !stillNeedsPurge(step, row));
   const decision = planRemoval({
     ...sources,
     leaving: sources.leaving.filter((row) => !isGone(row)),
-    // A resource that does not exist holds nothing.
-    staying: sources.staying.filter((row) => !isGone(row)),
+    unpurged: gone.filter((row) => stillNeedsPurge(step, row)),
     survey,
     lessons,
     dependencies: await Promise.all(

@@ -11,12 +11,15 @@ import type { Outcome, PhaseNamed, Step } from '../step.js';
 import { loadSurvey } from '../survey-records.js';
 import { fateSources, plan } from './plan.js';
 
-const memberOf = ({ id, ownership }: ManagedResource): Member => ({ id, isOwned: ownership === 'owned' });
-
 /** Reads the stack's live resources, those that stay too: what they point to is both order and a reason to hold. */
 export async function survey(step: Step, phase: PhaseNamed<'survey'>): Promise<Outcome> {
   const { records, stack, running } = step;
   const store = (kind: string, value: unknown): Promise<string> => records.put(stack, running.id, kind, value);
+  const memberOf = ({ id, ownership, declaredBy }: ManagedResource): Member => ({
+    id,
+    isOwned: ownership === 'owned',
+    isDeclared: declaredBy === running.id,
+  });
   const earlier = await loadSurvey(step, phase.survey);
   const inventory = phase.survey ? undefined : await step.stacks.readResources(stack);
   if (inventory) {

@@ -10,8 +10,8 @@ import { groupChecker } from '../removal/group-check.js';
 import { byLane, waitingForLane } from '../removal/lanes.js';
 import { endRemoval } from '../removal/leftovers.js';
 import { followPreStep } from '../removal/pre-steps.js';
+import { advancePurge } from '../removal/purge.js';
 import { type Removal, removalIn } from '../removal/removal.js';
-import { advancePurge } from '../removal/soft-delete.js';
 import { WaveLog } from '../removal/wave-log.js';
 import type { Outcome, Step } from '../step.js';
 
@@ -60,11 +60,17 @@ export async function wave(step: Step, phase: WavePhase): Promise<Outcome> {
   const queued = log.lessons.length > 0 ? [] : due().filter(({ attempt }) => attempt.state === 'queued');
   const { free, behind } = byLane(catalog, queued, frontier.tasks);
   const checkGroup = groupChecker(step, frontier.plan);
+  const wasIntended = new Set(phase.progress.intended.map(({ id }) => id));
   const deletedThen = frontier.progress.deleted;
   await inParallel(free.slice(0, deletesPerWaveMax), async (waiting) => {
-    if (needsFreshBody(removal, ResourceId.parse(waiting.id)) && !reserve('reads', waiting)) return;
+    if (needsFreshBody(removal, waiting) && !reserve('reads', waiting)) return;
     if (!reserve('deletes', waiting)) return;
-    const task = { ...waiting, attempt: { ...waiting.attempt, tries: waiting.attempt.tries + 1, deletedThen } };
+    // No answer to this try says anything of a DELETE that a crashed worker sent.
+    const mayBeRunning = waiting.attempt.mayBeRunning || wasIntended.has(waiting.id);
+    const task = {
+      ...waiting,
+      attempt: { ...waiting.attempt, tries: waiting.attempt.tries + 1, deletedThen, mayBeRunning },
+    };
     take(task, (await checkGroup(task)) ?? (await clear(removal, task)));
   });
 
@@ -75,16 +81,11 @@ export async function wave(step: Step, phase: WavePhase): Promise<Outcome> {
     );
     const intended = [...phase.progress.intended, ...deletes];
     const mayStillSend = await step.recordIntent({ ...phase, progress: { ...phase.progress, intended } });
-    const wasIntended = new Set(phase.progress.intended.map(({ id }) => id));
     await inParallel(writes, async ({ task, write }) => {
       const result = await write.send(mayStillSend);
       if (!result) return;
       if (write.kind === 'delete') log.started(task);
-      // This answer says nothing of a DELETE that a crashed worker sent, unless it is an acceptance.
-      log.apply(
-        task,
-        wasIntended.has(task.id) && result.state === 'queued' ? { ...result, mayBeRunning: true } : result,
-      );
+      log.apply(task, result);
     });
   }
   for (const { node, attempt } of waitingForLane(catalog, behind, frontier.tasks)) frontier.update(node, attempt);

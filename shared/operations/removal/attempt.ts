@@ -22,11 +22,19 @@ export interface Write {
 /** A refusal that looks final gets a few tries even so: a new role, say, takes a while to count. */
 export const refusalsMax = 3;
 
-export const historyOf = ({ tries, refusals, mayBeRunning, deletedThen, prepared }: Attempt): AttemptHistory => ({
+export const historyOf = ({
   tries,
   refusals,
   mayBeRunning,
   deletedThen,
+  isGone,
+  prepared,
+}: Attempt): AttemptHistory => ({
+  tries,
+  refusals,
+  mayBeRunning,
+  deletedThen,
+  isGone,
   prepared,
 });
 

@@ -21,7 +21,7 @@ export async function findBlockers(
   const apart = named.filter((id) => !id.isWithin(refused));
   const subjects = (apart.length > 0 ? apart : named).map((id) => {
     const member = members.nearest(id);
-    if (member && !refused.isWithin(member)) return member;
+    if (member && !refused.isWithin(member) && (member.key === id.key || !member.isWithin(refused))) return member;
     // An interface is named by its IP configuration, which a user cannot delete.
     return id.root.key === refused.root.key ? id : id.root;
   });

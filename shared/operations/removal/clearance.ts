@@ -10,45 +10,67 @@ import { type AttemptResult, park, refusalsMax, retry, type Write } from './atte
 import { deleteCall } from './delete-call.js';
 import { nextPreStep } from './pre-steps.js';
 import type { Removal } from './removal.js';
-import { cannotPurge } from './soft-delete.js';
+import { cannotPurge, gone, goneBeforehand, wantsPurge } from './soft-delete.js';
 
 const mayCascade = ({ catalog }: Removal, id: ResourceId): boolean =>
   catalog.all(id, 'attaches').some(({ taken }) => taken !== false);
 
-export const needsFreshBody = (removal: Removal, id: ResourceId): boolean =>
-  mayCascade(removal, id) || removal.catalog.first(id, 'preStep') !== undefined;
+/** A purge must know that the DELETE before it was Ebb's own. */
+const willPurge = (removal: Removal, task: Task): boolean => task.softDelete !== undefined && wantsPurge(removal);
+
+export function needsFreshBody(removal: Removal, task: Task): boolean {
+  const id = ResourceId.parse(task.id);
+  return mayCascade(removal, id) || willPurge(removal, task) || removal.catalog.first(id, 'preStep') !== undefined;
+}
 
 /** The last look before a DELETE. The plan can be hours old, so what depends on a body is judged on a fresh one. */
 export async function clear(removal: Removal, task: Task): Promise<AttemptResult | Write> {
   const id = ResourceId.parse(task.id);
   const objection = cannotPurge(removal, task);
   if (objection) return park(removal, task.attempt, objection);
-  if (!needsFreshBody(removal, id)) return deleteCall(removal, task);
+  if (!needsFreshBody(removal, task)) return deleteCall(removal, task);
 
   const found = await answerOf(removal.arm.getResource(id));
   if (found instanceof ArmError) {
-    if (isPassing(found) && task.attempt.tries <= refusalsMax) return retry(removal, task.attempt, found);
-    if (!mayCascade(removal, id)) return deleteCall(removal, task);
-    const unknown: Problem = {
-      code: 'CascadeUnknown',
-      message: 'It was not deleted, because it cannot be read, and its DELETE may take other resources along.',
-      nextStep: 'Let Ebb read it, and run the operation again.',
-      details: [found.problem],
-    };
-    return retry(removal, task.attempt, found.saying(unknown), isPassing(found) ? 'transient' : 'refused');
+    if (mayCascade(removal, id)) return cascadeUnknown(removal, task, found);
+    const waits = isPassing(found) && task.attempt.tries <= refusalsMax;
+    return waits ? retry(removal, task.attempt, found) : deleteCall(removal, task);
   }
+  if (!found && willPurge(removal, task) && !task.attempt.mayBeRunning)
+    return gone(removal, task, goneBeforehand(removal, id));
   if (!found || found.deleting) return deleteCall(removal, task);
 
-  const victim = await victimOf(removal, task, found.body);
+  const victim = await answerOf(victimOf(removal, task, id, found.body, new Set([id.key])));
+  if (victim instanceof ArmError) return cascadeUnknown(removal, task, victim);
   if (victim) return park(removal, task.attempt, wouldTake(victim.text));
   return (await nextPreStep(removal, task, found.body)) ?? deleteCall(removal, task);
 }
 
-async function victimOf(removal: Removal, { id, takes = [] }: Task, body: Json): Promise<ResourceId | undefined> {
-  const unplanned = attachmentsOf(removal.catalog, ResourceId.parse(id), body).filter(
-    (each) => each.taken && !takes.includes(each.id.key),
-  );
-  if (unplanned.length === 0) return undefined;
-  const members = await removal.members();
-  return unplanned.find((each) => !each.made || members.has(each.id))?.id;
+/** Follows the whole cascade: a machine takes its interface, and that takes its address. */
+async function victimOf(
+  removal: Removal,
+  task: Task,
+  owner: ResourceId,
+  body: Json,
+  seen: Set<string>,
+): Promise<ResourceId | undefined> {
+  for (const { id, taken, made } of attachmentsOf(removal.catalog, owner, body)) {
+    if (!taken || seen.has(id.key)) continue;
+    seen.add(id.key);
+    if (!task.takes?.includes(id.key) && (!made || (await removal.members()).has(id))) return id;
+    const next = mayCascade(removal, id) ? await removal.arm.getResource(id) : undefined;
+    const victim = next && (await victimOf(removal, task, id, next.body, seen));
+    if (victim) return victim;
+  }
+  return undefined;
+}
+
+function cascadeUnknown(removal: Removal, { attempt }: Task, failure: ArmError): AttemptResult {
+  const problem: Problem = {
+    code: 'CascadeUnknown',
+    message: 'It was not deleted, because Ebb cannot read what its DELETE would take along.',
+    nextStep: 'Let Ebb read it and what is attached to it, and run the operation again.',
+    details: [failure.problem],
+  };
+  return retry(removal, attempt, failure.saying(problem), isPassing(failure) ? 'transient' : 'refused');
 }

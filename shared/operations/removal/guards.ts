@@ -5,7 +5,8 @@ import { caseless, ResourceId } from '../../model/resource-id.js';
 import { shellWord } from '../../model/shell-word.js';
 import type { Task } from '../../planning/frontier.js';
 import { idsNamedIn } from '../../planning/refusals.js';
-import type { ArmError } from '../ports/arm.js';
+import { isPassing } from '../arm-errors.js';
+import { ArmError } from '../ports/arm.js';
 import { type AttemptResult, park, retry } from './attempt.js';
 import type { Removal } from './removal.js';
 
@@ -17,7 +18,7 @@ const scopesCheckedMax = 5;
 export async function judgeLock(removal: Removal, task: Task, failure: ArmError): Promise<AttemptResult> {
   const id = ResourceId.parse(task.id);
   const named = idsNamedIn(failure.problem).slice(0, scopesCheckedMax);
-  const locks = await locksOn(removal, [id, ...id.ancestors, ...named]);
+  const { locks } = await locksOn(removal, [id, ...id.ancestors, ...named]);
   const members = await removal.members();
   const foreign = locks.filter((lock) => !members.has(lock));
   if (foreign.length > 0)
@@ -34,11 +35,21 @@ export async function judgeLock(removal: Removal, task: Task, failure: ArmError)
   });
 }
 
-/** For a pre-step, which a lock may let through although it would then refuse the DELETE. */
-export async function findLock(removal: Removal, id: ResourceId): Promise<Problem | undefined> {
+/** For a pre-step, which a lock may let through although it would then refuse the DELETE. Gives nothing if there is none. */
+export async function checkUnlocked(removal: Removal, { id: text, attempt }: Task): Promise<AttemptResult | undefined> {
+  const id = ResourceId.parse(text);
   const members = await removal.members();
-  const foreign = (await locksOn(removal, [id, ...id.ancestors])).filter((lock) => !members.has(lock));
-  return foreign.length > 0 ? lockedBy(removal, foreign) : undefined;
+  const { locks, failure } = await locksOn(removal, [id, ...id.ancestors]);
+  const foreign = locks.filter((lock) => !members.has(lock));
+  if (foreign.length > 0) return park(removal, attempt, lockedBy(removal, foreign));
+  if (!failure) return undefined;
+  const problem: Problem = {
+    code: 'PreStepFailed',
+    message: 'It needs a change before its DELETE, and Ebb cannot tell whether a lock would then refuse that.',
+    nextStep: 'Let Ebb read its locks (Microsoft.Authorization/locks/read), and run the operation again.',
+    details: [failure.problem],
+  };
+  return retry(removal, attempt, failure.saying(problem), isPassing(failure) ? 'transient' : 'refused');
 }
 
 /** The same goes for a policy or a deny assignment. The stack's own can take half an hour to lose its force. */
@@ -72,12 +83,18 @@ function waitFor(removal: Removal, task: Task, failure: ArmError, guards: Resour
 }
 
 /** The locks placed on these scopes, or inside the first. A scope's list also has locks that lie elsewhere below it. */
-async function locksOn(removal: Removal, scopes: ResourceId[]): Promise<ResourceId[]> {
+async function locksOn(removal: Removal, scopes: ResourceId[]): Promise<{ locks: ResourceId[]; failure?: ArmError }> {
   const lockable = new Map(scopes.flatMap((scope) => (scope.subscription ? [[scope.key, scope]] : [])));
-  const listed = (await Promise.all([...lockable.values()].map(removal.locksAt))).flat();
+  const answers = await Promise.all([...lockable.values()].map(removal.locksAt));
+  const listed = answers.flatMap((answer) => (answer instanceof ArmError ? [] : answer));
+  const failures = answers.filter((answer) => answer instanceof ArmError);
   const [subject] = scopes;
   const relevant = listed.filter((lock) => lockable.has(lock.parent?.key ?? '') || (subject && lock.isWithin(subject)));
-  return [...new Map(relevant.map((lock) => [lock.key, lock])).values()];
+  return {
+    locks: [...new Map(relevant.map((lock) => [lock.key, lock])).values()],
+    // Ebb often has no rights above a group, and any one list shows the locks above it.
+    failure: failures.length === answers.length ? failures[0] : failures.find(isPassing),
+  };
 }
 
 function lockedBy({ catalog }: Removal, locks: ResourceId[]): Problem {

@@ -8,7 +8,8 @@ import type { ManagedResource } from '../../model/stack.js';
 import type { Frontier, Task } from '../../planning/frontier.js';
 import { canceled } from '../cancel.js';
 import type { Findings, Outcome, Step } from '../step.js';
-import { purgeFailed } from './soft-delete.js';
+import { purgeFailed } from './purge.js';
+import { wantsPurge } from './soft-delete.js';
 
 const causesShownMax = 10;
 
@@ -50,10 +51,13 @@ export async function endRemoval(
     : left;
 
   const inventory = new Map((await step.stacks.readResources(step.stack)).map((row) => [caseless(row.id), row]));
-  const softDeletes = new Map(frontier.tasks.map(({ id, softDelete }) => [id, softDelete]));
+  const owed = frontier.tasks.filter(({ id, attempt }) => wantsPurge(step) && (attempt.isGone || unsure.has(id)));
+  const softDeletes = new Map(
+    owed.map(({ id, softDelete }) => [id, softDelete?.location === undefined ? undefined : softDelete]),
+  );
   const failedRows = failures.flatMap(({ id, error }): ManagedResource[] => {
     const row = inventory.get(caseless(id));
-    return row ? [{ ...row, status: 'deleteFailed', error, softDelete: softDeletes.get(id) ?? row.softDelete }] : [];
+    return row ? [{ ...row, status: 'deleteFailed', error, softDelete: softDeletes.get(id) }] : [];
   });
   const causes = failures.filter(({ error }) => error.code !== 'HeldByResource');
   const details = (causes.length > 0 ? causes : failures)

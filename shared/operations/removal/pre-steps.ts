@@ -12,7 +12,7 @@ import { answerOf, isPassing } from '../arm-errors.js';
 import { ArmError, type CallState } from '../ports/arm.js';
 import { retryAt } from '../timing.js';
 import { type AttemptResult, historyOf, park, pollAt, refusalsMax, retry, type Write } from './attempt.js';
-import { findLock, judgeDenial, judgeLock } from './guards.js';
+import { checkUnlocked, judgeDenial, judgeLock } from './guards.js';
 import type { Removal } from './removal.js';
 
 type PreStep = RuleOf<'preStep'>;
@@ -35,7 +35,7 @@ export async function nextPreStep(
     if (isNeeded !== true) continue;
 
     if (attempt.prepared?.includes(rule.title)) {
-      if (attempt.tries > effectChecksMax) continue;
+      if (attempt.tries > effectChecksMax && !rule.keepsTrying) continue;
       const error = problemOf(
         'PreStepUnfinished',
         `Ebb asked Azure to ${rule.title}, and that has yet to take effect.`,
@@ -50,8 +50,7 @@ export async function nextPreStep(
       const message = `Someone must first ${rule.title}. ${objection}, so Ebb does not.`;
       return park(removal, attempt, problemOf('ManualStepRequired', message, rule, id));
     }
-    const lock = await findLock(removal, id);
-    return lock ? park(removal, attempt, lock) : preStepCall(removal, task, rule, call, body);
+    return (await checkUnlocked(removal, task)) ?? preStepCall(removal, task, rule, call, body);
   }
   return undefined;
 }

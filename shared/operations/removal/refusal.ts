@@ -2,8 +2,11 @@ import type { Attempt, Lesson } from '../../model/removal.js';
 import { caseless, ResourceId } from '../../model/resource-id.js';
 import type { Task } from '../../planning/frontier.js';
 import { sortRefusal } from '../../planning/refusals.js';
+import { blockedByByProducts } from '../../planning/rules/by-product.js';
+import { answerOf } from '../arm-errors.js';
+import { undeclaredChildren } from '../live-reading.js';
 import type { ArmError } from '../ports/arm.js';
-import { type AttemptResult, historyOf, retry } from './attempt.js';
+import { type AttemptResult, historyOf, park, retry } from './attempt.js';
 import { findBlockers } from './blockers.js';
 import { judgeDenial, judgeLock } from './guards.js';
 import type { Removal } from './removal.js';
@@ -22,12 +25,17 @@ export async function judgeRefusal(removal: Removal, task: Task, failure: ArmErr
   const refusal = meaning ?? sorted;
 
   if (refusal === 'notDeletable') {
-    const attempt: Attempt = { ...historyOf(task.attempt), state: 'queued', dueAt: 0 };
-    return { state: 'learnt', lessons: [{ kind: 'noDelete', key: id.key }], attempt };
+    const lesson: Lesson = { kind: 'noDelete', key: id.key };
+    if (!removal.isNew(lesson)) return park(removal, task.attempt, failure.problem);
+    return { state: 'learnt', lessons: [lesson], attempt: { ...historyOf(task.attempt), state: 'queued', dueAt: 0 } };
   }
   const next = retry(removal, task.attempt, failure, refusal);
   // What these errors name is the caller, the operation in the way or its target, and never a user of the resource.
   if (['throttled', 'transient', 'busy', 'forbidden'].includes(refusal)) return next;
+
+  // No wait removes a by-product that appeared after the survey.
+  const late = await answerOf(undeclaredChildren(removal, await removal.members(), id));
+  if (Array.isArray(late) && late.length > 0) return park(removal, task.attempt, blockedByByProducts(late));
 
   const blockers = await findBlockers(removal, id, failure.problem);
   const attempt = next.state === 'queued' && blockers[0] ? { ...next, blocker: blockers[0] } : next;

@@ -14,19 +14,19 @@ export interface Removal extends Step {
   /** The stack's resources when the removal began, so with those that it has deleted since. */
   members(): Promise<Members>;
   isNew(lesson: Lesson): boolean;
-  /** The locks that ARM lists at a scope. Nothing, if it will not say. */
-  locksAt(scope: ResourceId): Promise<ResourceId[]>;
+  /** The locks that ARM lists at a scope: those on it, above it and below it. */
+  locksAt(scope: ResourceId): Promise<ResourceId[] | ArmError>;
 }
 
-export const lockType = 'Microsoft.Authorization/locks';
+const lockType = 'Microsoft.Authorization/locks';
 const lockPagesMax = 10;
 
 export function removalIn(step: Step, { survey, lessons = [] }: WavePhase): Removal {
   let members: Promise<Members> | undefined;
-  const locks = new Map<string, Promise<ResourceId[]>>();
-  const listLocks = async (scope: ResourceId): Promise<ResourceId[]> => {
+  const locks = new Map<string, Promise<ResourceId[] | ArmError>>();
+  const listLocks = async (scope: ResourceId): Promise<ResourceId[] | ArmError> => {
     const listing = await answerOf(listAll(step, scope.scoped(lockType, 'any'), lockPagesMax));
-    if (listing instanceof ArmError) return [];
+    if (listing instanceof ArmError) return listing;
     return listing.items.flatMap((item) => idFrom(textAt(item, 'id') ?? '') ?? []);
   };
   return {

@@ -18,11 +18,11 @@ export class WaveLog {
   }
 
   apply(task: Task, result: AttemptResult): void {
-    const { node, id, carries } = task;
+    const { node, id } = task;
     if (result.state === 'gone') {
       this.frontier.confirmGone(node);
       this.#events.push({ event: 'deleted', id, softDelete: result.softDelete });
-      for (const child of carries) this.#events.push({ event: 'deleted', id: child, with: id });
+      this.#carriedOff(task);
       for (const left of result.left) this.#events.push({ event: 'detached', id: left, reason: byProductKept(id) });
     } else if (result.state === 'learnt') {
       this.lessons.push(...result.lessons);
@@ -53,7 +53,13 @@ export class WaveLog {
     };
   }
 
-  #update({ node, id, attempt: before }: Task, attempt: Attempt): void {
+  #carriedOff({ id, carries, attempt }: Task): void {
+    if (!attempt.isGone) for (const child of carries) this.#events.push({ event: 'deleted', id: child, with: id });
+  }
+
+  #update(task: Task, attempt: Attempt): void {
+    const { node, id, attempt: before } = task;
+    if (attempt.isGone) this.#carriedOff(task);
     this.frontier.update(node, attempt);
     for (const preStep of attempt.prepared?.slice(before.prepared?.length ?? 0) ?? [])
       this.#events.push({ event: 'prepared', id, preStep });

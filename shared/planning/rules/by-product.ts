@@ -1,6 +1,6 @@
 import { firstFew, type Problem } from '../../model/problem.js';
 
-const optIn = 'run the operation with byProducts set to delete (--delete-by-products)';
+const optIn = 'run the operation again with byProducts set to delete (--delete-by-products)';
 
 export const byProductKept = (maker: string): Problem => ({
   code: 'ByProduct',

@@ -125,6 +125,7 @@ export const backReferences = [
   }),
   listing('a compute resource does not hold its machines, nor a disk its source', {
     'Compute/disks': { shareInfo: machine, creationData: 'Compute/snapshots' },
+    'Compute/snapshots': { creationData: 'Compute/disks' },
     'Compute/availabilitySets': { virtualMachines: machine },
     'Compute/proximityPlacementGroups': {
       virtualMachines: machine,
