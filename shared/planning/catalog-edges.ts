@@ -14,8 +14,8 @@ export function factsOf(survey: Survey, key: string): LiveFacts {
 export const takenBy = (survey: Survey, taker: string): string[] =>
   [...reach([taker], (key) => factsOf(survey, key).takes ?? []).keys()].slice(1);
 
-const edges = (dependent: string, needed: string[]): Edge[] =>
-  needed.map((each) => ({ dependent, needed: each, strength: strength.catalog }));
+const edges = (dependent: string, needed: string[], weight: number = strength.catalog): Edge[] =>
+  needed.map((each) => ({ dependent, needed: each, strength: weight }));
 
 const keysOf = (ids: ResourceId[] = []): string[] => ids.map(({ key }) => key);
 
@@ -61,8 +61,12 @@ export function teardownEdges(catalog: Catalog, survey: Survey, going: ResourceI
         ? catalog.all(id, 'wedges').flatMap((rule) => rule.on.flatMap((type) => byType.get(caseless(type)) ?? []))
         : [];
     // What sits on the resource itself cannot be deleted after it.
-    const needed = [...roles, ...siblings, ...suspects].filter((other) => !other.isWithin(id));
-    return edges(id.key, [...goesBefore, ...keysOf(needed)]);
+    const apart = (others: ResourceId[]): string[] => keysOf(others.filter((other) => !other.isWithin(id)));
+    return [
+      ...edges(id.key, [...goesBefore, ...apart([...siblings, ...suspects])]),
+      // Two resources that run as one identity, which has a role on each, form a cycle.
+      ...edges(id.key, apart(roles), catalog.first(id, 'wedges') ? strength.catalog : strength.precaution),
+    ];
   });
 }
 

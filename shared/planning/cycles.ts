@@ -46,7 +46,7 @@ const nodeName = (node: string): string =>
   node.startsWith('/') ? node : `module ${node.slice(node.lastIndexOf('/') + 1)}`;
 
 function sourceOf(strength: number): string {
-  if (strength >= strengths.catalog) return 'the catalog';
+  if (strength >= strengths.precaution) return 'the catalog';
   if (strength === strengths.blocker) return "ARM's error";
   return strength === strengths.mention ? 'its live body' : 'the template';
 }

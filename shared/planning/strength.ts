@@ -1,8 +1,10 @@
 /** In a cycle, the weakest edge gives way. */
 export const strength = {
   /** Nothing can outlast what contains it, whatever a rule wants. */
-  containment: 3,
-  catalog: 2,
+  containment: 4,
+  catalog: 3,
+  /** The catalog's order of roles, for a type that is not known to get stuck without them. */
+  precaution: 2,
   /** An error whose code says "in use" named the dependent. */
   blocker: 1,
   template: (age: number): number => -age,

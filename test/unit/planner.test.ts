@@ -116,6 +116,22 @@ test('in a cycle, an older deployment gives way to a newer, and both to containm
   expect(decision.warnings).toMatchObject([{ code: 'DependencyCycle' }]);
 });
 
+test.each(['aaa', 'zzz'])(
+  "in a cycle of roles, an image template's edge is the one that holds (beside %s)",
+  (namespace) => {
+    const [image, other] = [id('virtualmachineimages/imagetemplates/image'), id(`${namespace}/things/other`)];
+    const roleOn = (target) => `${target}/providers/microsoft.authorization/roleassignments/on-${nameOf(target)}`;
+    const survey = new Map(
+      [image, other].flatMap((key) => [
+        [key, { state: 'present', facts: { runsAs: [{ principal: 'p' }] } }],
+        [roleOn(key), { state: 'present', facts: { principal: 'p' } }],
+      ]),
+    );
+
+    expect(order(plan([...survey.keys()], [], { survey }))).toEqual([['on-image'], ['image'], ['on-other'], ['other']]);
+  },
+);
+
 test('the longest chain starts first', () => {
   const { rounds } = play(plan(['a', 'x', 'y'].map(thing), [[[thing('x'), thing('y')]]]));
   expect(rounds[0].map((task) => nameOf(task.id))).toEqual(['x', 'a']);
