@@ -1,5 +1,6 @@
 import type { OperationView, TraceView } from '../shared/api/views.js';
 import type { ResourceEvent } from '../shared/model/operation.js';
+import { ResourceId } from '../shared/model/resource-id.js';
 import type { Client } from './client.js';
 import { counted, label } from './render.js';
 import type { Print } from './terminal.js';
@@ -65,7 +66,8 @@ function remark(event: ResourceEvent): string {
     case 'prepared':
       return `: had Azure ${event.preStep}`;
     case 'deleted':
-      return event.with ? ' (with its parent)' : event.softDelete?.state === 'purged' ? ' (purged)' : '';
+      if (!event.with) return event.softDelete?.state === 'purged' ? ' (purged)' : '';
+      return ` (with ${ResourceId.parse(event.id).isWithin(ResourceId.parse(event.with)) ? 'its parent' : label(event.with)})`;
     case 'requeued':
       return ` (${event.error.code}${event.blocker ? `, by ${label(event.blocker)}` : ''})`;
     case 'failed':

@@ -113,7 +113,7 @@ export type UnsettledCall = {
   giveUpAt: number;
 } & (
   | { kind: 'deployment'; operation: string; deploymentId: string; reading?: DeploymentReading }
-  | { kind: 'delete'; id: string; carries: string[]; poll?: string }
+  | { kind: 'delete'; id: string; carries: string[]; takes?: string[]; poll?: string }
 );
 
 export function activityOf({ kind, phase }: RunningOperation): Activity {

@@ -41,7 +41,7 @@ export type ResourceEvent = { id: string } & (
   | { event: 'started' }
   /** A pre-step was accepted. */
   | { event: 'prepared'; preStep: string }
-  /** `with` names the parent whose DELETE took it. */
+  /** `with` names the resource whose DELETE took it. */
   | { event: 'deleted'; with?: string; softDelete?: SoftDeleteOutcome }
   /** `blocker` is an existing resource that the error names. */
   | { event: 'requeued'; error: Problem; blocker?: string }

@@ -14,6 +14,8 @@ export interface PlanNode {
   chain: number;
   /** The keys of the other resources that this DELETE is allowed to take, directly or not. */
   takes?: string[];
+  /** Hashes of the ids of the by-products that it is allowed to take. */
+  takesOwn?: string[];
   /** By-products that are not to be deleted, and may outlive it. */
   leaves?: string[];
   softDelete?: SoftDeleteFacts;
@@ -83,6 +85,8 @@ export interface RemovalProgress {
   attempts: Record<number, Attempt>;
   /** For nodes that have lost some of their dependents: how many. */
   released: Record<number, number>;
+  /** Nodes that a cascade has removed before their turn. */
+  taken?: Record<number, true>;
   /** DELETEs that a worker set out to send, and whose answers were never committed. */
   intended: { id: string; carries: string[] }[];
   deleted: number;

@@ -64,6 +64,8 @@ export type ManagedResource = {
   excluded?: boolean;
   /** Set while a purge is owed for a DELETE that Ebb sent, because a deleted resource cannot be asked for it. */
   softDelete?: SoftDeleteFacts;
+  /** Ebb saw it gone, and it is listed only for its purge. If it exists, someone has restored it. */
+  wasDeleted?: boolean;
 } & ({ status: 'managed' } | { status: 'deleteFailed'; error: Problem });
 
 /** One deployment's `[dependent, needed]` pairs. An end is a resource's key, or the start or end of a module. */

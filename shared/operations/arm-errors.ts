@@ -1,5 +1,6 @@
+import { ResourceId } from '../model/resource-id.js';
 import { sortRefusal } from '../planning/refusals.js';
-import { ArmError } from './ports/arm.js';
+import { type Arm, ArmError } from './ports/arm.js';
 
 /** Whether the same call may succeed later with nothing changed. */
 export const isPassing = (error: ArmError): boolean =>
@@ -20,4 +21,10 @@ export async function mayExist(read: Promise<object | undefined>): Promise<boole
   const found = await answerOf(read);
   if (found instanceof ArmError && isPassing(found)) throw found;
   return found !== undefined;
+}
+
+/** The ids that ARM says do not exist. In doubt, one exists. */
+export async function absentAmong(arm: Arm, ids: string[]): Promise<Set<string>> {
+  const found = await Promise.all(ids.map((id) => answerOf(arm.getResource(ResourceId.parse(id)))));
+  return new Set(ids.filter((_id, index) => found[index] === undefined));
 }

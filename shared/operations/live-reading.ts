@@ -5,7 +5,8 @@ import { caseless, ResourceId } from '../model/resource-id.js';
 import type { SurveyPart } from '../model/survey.js';
 import { liveFacts } from '../planning/live-facts.js';
 import type { Members } from '../planning/members.js';
-import { answerOf, isPassing } from './arm-errors.js';
+import { mayPass, sortRefusal } from '../planning/refusals.js';
+import { answerOf } from './arm-errors.js';
 import { listAll } from './listing.js';
 import { inParallel } from './parallel.js';
 import { ArmError } from './ports/arm.js';
@@ -117,15 +118,17 @@ export class LiveReading {
     this.part.sightings[id.key] = { state: 'present', facts: blockedBy.length > 0 ? { ...facts, blockedBy } : facts };
   }
 
-  /** ARM's reads can lag behind its writes, so what this operation has just written is looked for again. */
+  /** ARM's reads can lag behind its writes, so what this operation has just written is never taken for gone. */
   #absent(id: ResourceId): void {
-    if (!this.members.isDeclared(id) || !this.#postpone(id)) this.part.sightings[id.key] = { state: 'gone' };
+    if (!this.members.isDeclared(id)) this.part.sightings[id.key] = { state: 'gone' };
+    else if (!this.#postpone(id)) this.part.sightings[id.key] = { state: 'unread', code: 'NotFound', hasNoGet: false };
   }
 
   #fail(id: ResourceId, error: ArmError): void {
+    const refusal = sortRefusal(error.status, error.problem);
     if (isBucketEmpty(error)) this.#wait(retryAt(this.services, 0, error.retryAfterMs));
-    else if (!isPassing(error) || !this.#postpone(id, error.retryAfterMs)) {
-      const hasNoGet = error.status !== 403 && !isPassing(error);
+    else if (!mayPass(refusal) || !this.#postpone(id, error.retryAfterMs)) {
+      const hasNoGet = refusal === 'notDeletable' || refusal === 'maybeGone';
       this.part.sightings[id.key] = { state: 'unread', code: error.problem.code, hasNoGet };
     }
   }

@@ -1,7 +1,7 @@
 import type { StackHead, UnsettledCall } from '../model/head.js';
 import { caseless, ResourceId } from '../model/resource-id.js';
 import type { ManagedResource } from '../model/stack.js';
-import { answerOf, isPassing } from './arm-errors.js';
+import { absentAmong, answerOf, isPassing } from './arm-errors.js';
 import { adoptReading, continueReading, startReading } from './deployment-reading.js';
 import { ArmError } from './ports/arm.js';
 import { purgeFailed } from './removal/purge.js';
@@ -33,6 +33,7 @@ export async function settleCalls(services: Services, head: StackHead): Promise<
     const state = await settleDelete(services, call);
     if (state === 'running') unsettled.push(call);
     else for (const id of [call.id, ...call.carries]) ended.set(caseless(id), state);
+    if (state === 'gone') for (const key of await absentAmong(services.arm, call.takes ?? [])) ended.set(key, state);
   }
   const inventory = ended.size > 0 ? await services.stacks.readResources(ResourceId.parse(head.id)) : [];
   const rows = inventory.filter(({ id }) => ended.has(caseless(id)));
@@ -42,7 +43,9 @@ export async function settleCalls(services: Services, head: StackHead): Promise<
     .filter(({ softDelete }) => softDelete)
     .map(
       (row): ManagedResource =>
-        isGone(row) ? { ...row, status: 'deleteFailed', error: purgeFailed() } : { ...row, softDelete: undefined },
+        isGone(row)
+          ? { ...row, status: 'deleteFailed', error: purgeFailed(), wasDeleted: true }
+          : { ...row, softDelete: undefined },
     );
   const removeResources = rows.filter((row) => isGone(row) && !row.softDelete).map(({ id }) => id);
   return { head: { unsettled }, rows: { putResources, removeResources } };

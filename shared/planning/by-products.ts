@@ -1,9 +1,10 @@
 import { caseless, ResourceId } from '../model/resource-id.js';
 import type { ManagedResource } from '../model/stack.js';
-import type { Sighting, Survey } from '../model/survey.js';
+import type { Survey } from '../model/survey.js';
 import { factsOf } from './catalog-edges.js';
 import { decideFates, type FateSources } from './fates.js';
 import { hashed } from './live-facts.js';
+import { type Edge, strength } from './strength.js';
 
 /**
  * Rows for the by-products that this removal deletes or is blocked by.
@@ -25,20 +26,19 @@ export function byProductRows(sources: FateSources, survey: Survey): ManagedReso
   });
 }
 
-/** Bodies are read before by-products are known. This adds what each needs for naming one: itself, or the maker that takes it. */
-export function withByProductMentions(survey: Survey): Survey {
+/** Bodies are read before by-products are known. What names one or sits on one needs it, or the maker that would take it. */
+export function byProductEdges(survey: Survey, ids: ResourceId[]): Edge[] {
   const needs = new Map<string, string>();
-  for (const key of survey.keys()) {
+  for (const { key } of ids) {
     const { takesOwn = [], leaves = [], blockedBy = [] } = factsOf(survey, key);
     for (const hash of takesOwn) needs.set(hash, key);
     for (const id of [...leaves, ...blockedBy]) needs.set(hashed(id), caseless(id));
   }
-  return new Map(
-    [...survey].map(([key, sighting]): [string, Sighting] => {
-      const facts = factsOf(survey, key);
-      const more = (facts.outsiders ?? []).flatMap((hash) => needs.get(hash) ?? []).filter((needed) => needed !== key);
-      if (more.length === 0) return [key, sighting];
-      return [key, { state: 'present', facts: { ...facts, mentions: [...(facts.mentions ?? []), ...more] } }];
+  if (needs.size === 0) return [];
+  return ids.flatMap(({ key, root }) =>
+    [...(factsOf(survey, key).outsiders ?? []), hashed(root.key)].flatMap((hash) => {
+      const needed = needs.get(hash);
+      return needed === undefined || needed === key ? [] : [{ dependent: key, needed, strength: strength.catalog }];
     }),
   );
 }

@@ -3,6 +3,7 @@ import type { Lesson } from '../model/removal.js';
 import type { ResourceId } from '../model/resource-id.js';
 import type { Dependencies } from '../model/stack.js';
 import type { Survey } from '../model/survey.js';
+import { byProductEdges } from './by-products.js';
 import { lastingEdges, takenBy, teardownEdges } from './catalog-edges.js';
 import { inGeneration } from './dependencies.js';
 import type { Fates } from './fates.js';
@@ -47,7 +48,11 @@ export function buildDeleteGraph(sources: GraphSources, fates: Fates, others: Re
 
   const listed = new Set(all.map(({ key }) => key));
   const isListed = ({ dependent, needed }: Edge): boolean => listed.has(dependent) && listed.has(needed);
-  const lasting = [...lastingEdges(catalog, survey, all), ...blockerEdges(lessons, true)].filter(isListed);
+  const lasting = [
+    ...lastingEdges(catalog, survey, all),
+    ...byProductEdges(survey, all),
+    ...blockerEdges(lessons, true),
+  ].filter(isListed);
   const unproven = fates.kept.flatMap(({ id, ownership }) => (ownership === 'unproven' ? [id] : []));
   add(lasting);
   add(teardownEdges(catalog, survey, [...doomed.values(), ...unproven]).filter(isListed));
@@ -69,8 +74,7 @@ export const blockerEdges = (lessons: Lesson[], isSure: boolean): Edge[] =>
 /** A DELETE that takes another resource waits for whatever needs that one. */
 function cascadeEdges(graph: Graph, survey: Survey, doomed: ReadonlyMap<string, ResourceId>): Edge[] {
   const isModule = (node: string): boolean => !node.startsWith('/');
-  const direct: Edge[] = [];
-  const throughModules: Edge[] = [];
+  const edges: Edge[] = [];
   for (const taker of doomed.keys()) {
     const taken = new Set(takenBy(survey, taker));
     if (taken.size === 0) continue;
@@ -79,13 +83,12 @@ function cascadeEdges(graph: Graph, survey: Survey, doomed: ReadonlyMap<string, 
     for (const node of passed.keys()) {
       for (const [dependent, weight] of graph.dependents(node)) {
         if (!doomed.has(dependent) || dependent === taker || taken.has(dependent)) continue;
-        const edge = { dependent, needed: taker, strength: Math.min(weight, strength.catalog) };
-        if (!isModule(node)) direct.push(edge);
-        else if (!neededByTaker.has(dependent)) throughModules.push(edge);
+        if (isModule(node) && neededByTaker.has(dependent)) continue;
+        edges.push({ dependent, needed: taker, strength: Math.min(weight, strength.catalog) });
       }
     }
   }
-  // Machines whose interfaces share a module would each wait for all the others.
-  const pairs = new Set(throughModules.map(({ dependent, needed }) => `${dependent} ${needed}`));
-  return [...direct, ...throughModules.filter(({ dependent, needed }) => !pairs.has(`${needed} ${dependent}`))];
+  // Machines that depend on a whole module or loop of interfaces would each wait for all the others.
+  const pairs = new Set(edges.map(({ dependent, needed }) => `${dependent} ${needed}`));
+  return edges.filter((edge) => edge.strength > strength.template(0) || !pairs.has(`${edge.needed} ${edge.dependent}`));
 }

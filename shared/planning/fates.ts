@@ -8,6 +8,7 @@ import type { ManagedResource, Ownership, UnmanagePolicy } from '../model/stack.
 import { byProductKept } from './rules/by-product.js';
 import { notAskedToDelete } from './rules/not-asked-to-delete.js';
 import { ownershipDoubt } from './rules/not-owned.js';
+import { restored } from './rules/restored.js';
 
 export interface FateSources {
   catalog: Catalog;
@@ -59,7 +60,8 @@ export function decideFates(sources: FateSources): Fates {
     const requested = notAskedToDelete(id, policy);
     const maker = resource.madeBy === undefined ? undefined : ResourceId.parse(resource.madeBy);
     let fate: Fate;
-    if (requested) fate = { kept: requested };
+    const kept = requested ?? restored(resource);
+    if (kept) fate = { kept };
     else if (maker) fate = fateOfByProduct(sources, fates, id, maker, listed.has(maker.key));
     else fate = fateOf(sources, fates, id, ownership);
 
@@ -107,7 +109,8 @@ function fateOf({ catalog, lessons }: FateSources, fates: Fates, id: ResourceId,
   // An unproven child is no different from one made by hand inside an owned resource. An extension can outlive it.
   if (doubt) return ownership === 'unproven' && parent ? { carrier: parent } : { kept: doubt };
   const reliance = catalog.first(id, 'communal');
-  if (reliance?.goesWithTarget && getsDelete(fates, id.parent)) return { carrier: id.parent };
+  const target = reliance?.goesWithTarget ? fates.doomed.get(id.parent?.key ?? '') : undefined;
+  if (target) return { carrier: fates.carriers.get(target.key) ?? target };
   if (reliance) return { communal: { code: 'OthersRelyOnIt', message: reliance.reason } };
   if (parent && hasLearnt(lessons, id, 'goesWithParent')) return { carrier: parent };
 

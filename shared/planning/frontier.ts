@@ -1,5 +1,6 @@
 import type { Problem } from '../model/problem.js';
 import type { Attempt, PlanNode, RemovalPlan, RemovalProgress } from '../model/removal.js';
+import { caseless } from '../model/resource-id.js';
 import { reach } from './graph.js';
 import { heldBy } from './rules/held.js';
 
@@ -49,11 +50,11 @@ export class Frontier {
   }
 
   /** The DELETEs that ARM may be working on. */
-  get unanswered(): { id: string; carries: string[]; poll?: string }[] {
-    const sent = this.tasks.flatMap(({ id, carries, attempt }) => {
+  get unanswered(): { id: string; carries: string[]; takes?: string[]; poll?: string }[] {
+    const sent = this.tasks.flatMap(({ id, carries, takes, attempt }) => {
       const isAccepted = attempt.state === 'running' || attempt.state === 'confirming';
       if (attempt.isGone || !(isAccepted || attempt.mayBeRunning)) return [];
-      return [{ id, carries, poll: attempt.state === 'running' ? attempt.poll : undefined }];
+      return [{ id, carries, takes, poll: attempt.state === 'running' ? attempt.poll : undefined }];
     });
     return [...new Map([...this.progress.intended, ...sent].map((call) => [call.id, call])).values()];
   }
@@ -73,6 +74,19 @@ export class Frontier {
     this.#passOn(node);
     delete this.progress.attempts[node];
     this.progress.deleted++;
+  }
+
+  /** Notes what a node's cascade has removed, before that node is confirmed gone. Returns the ids that are news. */
+  confirmTaken(taker: number, keys: string[]): string[] {
+    if (keys.length === 0) return [];
+    // Only what waits for the taker is sure not to have had its own turn.
+    return [...reach([taker], (node) => this.#node(node).needs).keys()].flatMap((node) => {
+      const { id, carries } = this.#node(node);
+      if (!id || !keys.includes(caseless(id)) || this.progress.taken?.[node]) return [];
+      this.progress.taken = { ...this.progress.taken, [node]: true };
+      this.progress.deleted += 1 + carries.length;
+      return [id, ...carries];
+    });
   }
 
   /** Gives another try to refused DELETEs that other deletes may have freed: after their wait, or at once if all else is done. */
@@ -97,7 +111,7 @@ export class Frontier {
         const { id } = this.#node(node);
         const carries = isGone(node) ? [] : this.#node(node).carries;
         const holder = tasks.get(origin);
-        if (!id || !holder) return [];
+        if (!id || !holder || this.progress.taken?.[node]) return [];
         const held = heldBy(holder.id);
         return [
           { id, error: node === origin ? causeOf(holder) : held },
@@ -124,8 +138,10 @@ export class Frontier {
   #open(free: number[]): void {
     for (const node of free) {
       const { id, isGone } = this.#node(node);
+      const wasTaken = this.progress.taken?.[node];
+      delete this.progress.taken?.[node];
       if (isGone) this.progress.attempts[node] = { state: 'purging', isGone, checks: 0, tries: 0, dueAt: 0 };
-      else if (id) this.progress.attempts[node] = { state: 'queued', tries: 0, dueAt: 0 };
+      else if (id && !wasTaken) this.progress.attempts[node] = { state: 'queued', tries: 0, dueAt: 0 };
       else for (const next of this.#release(node)) free.push(next);
     }
   }

@@ -3,7 +3,6 @@ import type { Problem } from '../model/problem.js';
 import type { PlanNode, RemovalPlan } from '../model/removal.js';
 import { caseless, ResourceId } from '../model/resource-id.js';
 import type { ManagedResource, SoftDeleteFacts } from '../model/stack.js';
-import { withByProductMentions } from './by-products.js';
 import { factsOf, takenBy } from './catalog-edges.js';
 import { breakCycles, cycleWarnings } from './cycles.js';
 import { blockerEdges, buildDeleteGraph, type GraphSources } from './delete-graph.js';
@@ -12,7 +11,7 @@ import { foldIntoParent } from './fold.js';
 import { type Graph, reach, topologicalOrder } from './graph.js';
 import { findHolds } from './holds.js';
 import { isExcluded } from './inventory.js';
-import { strength } from './strength.js';
+import { type Edge, strength } from './strength.js';
 
 export interface RemovalInput extends FateSources, GraphSources {
   /** Already deleted, and still owed a purge. */
@@ -28,8 +27,7 @@ export interface RemovalDecision {
 type Ids = Map<string, ResourceId>;
 
 /** Decides what is deleted, detached and held, and in which order. Equal input gives equal output. */
-export function planRemoval(given: RemovalInput): RemovalDecision {
-  const input = { ...given, survey: withByProductMentions(given.survey) };
+export function planRemoval(input: RemovalInput): RemovalDecision {
   const { catalog, policy } = input;
   const fates = decideFates(input);
   const excluded = new Set(
@@ -40,7 +38,11 @@ export function planRemoval(given: RemovalInput): RemovalDecision {
   const failing = fates.stranded.filter(fails);
   const released = [...fates.communal, ...fates.stranded.filter((each) => !fails(each))];
   const kept = [...fates.kept, ...failing].map(({ id }) => id);
-  const standing = [...input.staying.map(({ id }) => ResourceId.parse(id)), ...released.map(({ id }) => id)];
+  const isMoreThanAPart = (id: ResourceId): boolean => !catalog.first(id, 'communal')?.goesWithTarget;
+  const standing = [
+    ...input.staying.map(({ id }) => ResourceId.parse(id)),
+    ...released.map(({ id }) => id).filter(isMoreThanAPart),
+  ];
 
   const built = buildDeleteGraph(input, fates, [...standing, ...kept]);
   const { errors: holds, holders } = findHolds(built, input, fates, { standing, kept });
@@ -72,7 +74,7 @@ export function planRemoval(given: RemovalInput): RemovalDecision {
 
   // Folding looks at what comes before a parent, which a cycle would distort. It can also close a new one.
   const dropped = [...mutual, ...breakCycles(pruned(graph, going))];
-  const carried = foldChildren(input, graph, going, fates.carriers);
+  const carried = foldChildren(input, graph, going, fates.carriers, dropped);
   dropped.push(...breakCycles(pruned(graph, going)));
   const nodes = numberNodes(graph, going, carried, describer(input, going));
   for (const { id, softDelete } of input.unpurged)
@@ -80,8 +82,14 @@ export function planRemoval(given: RemovalInput): RemovalDecision {
   return { plan: { nodes, held, excluded: [...excluded].sort() }, detached, warnings: cycleWarnings(dropped) };
 }
 
-/** Takes folded children out of `going`, and returns the ids that each parent carries. */
-function foldChildren({ catalog }: RemovalInput, graph: Graph, going: Ids, carriers: Ids): Map<string, string[]> {
+/** Takes folded children out of `going`, adds the edges that this costs to `dropped`, and returns the ids that each parent carries. */
+function foldChildren(
+  { catalog }: RemovalInput,
+  graph: Graph,
+  going: Ids,
+  carriers: Ids,
+  dropped: Edge[],
+): Map<string, string[]> {
   const getsDelete = ({ key }: ResourceId): boolean => going.has(key) && !carriers.has(key);
   const foldable = [...going.values()].flatMap((id) => {
     const carrier =
@@ -93,7 +101,8 @@ function foldChildren({ catalog }: RemovalInput, graph: Graph, going: Ids, carri
   const carried = new Map<string, string[]>();
   // Deepest first, because a carrier may be a passenger in its turn.
   for (const [parent, children] of [...passengers].sort(([a], [b]) => b.length - a.length)) {
-    const folded = foldIntoParent(graph, parent, children, (node) => going.has(node));
+    const { folded, lost } = foldIntoParent(graph, parent, children, (node) => going.has(node));
+    dropped.push(...lost);
     carried.set(
       parent,
       folded.flatMap((key) => [going.get(key)?.text ?? key, ...(carried.get(key) ?? [])]),
@@ -121,9 +130,11 @@ function describer({ catalog, survey, leaving }: RemovalInput, going: Ids): Desc
       ? factsOf(survey, id.key).softDelete
       : catalog.first(id, 'softDelete') && {};
   return (id) => {
-    const { takes, leaves } = factsOf(survey, id.key);
+    const { leaves } = factsOf(survey, id.key);
+    const takes = takenBy(survey, id.key);
+    const takesOwn = [id.key, ...takes].flatMap((key) => factsOf(survey, key).takesOwn ?? []);
     return {
-      takes: takes && takenBy(survey, id.key),
+      ...(takes.length + takesOwn.length > 0 && { takes, takesOwn }),
       leaves: leaves?.filter((each) => !rows.has(caseless(each))),
       softDelete: softDeleteOf(id),
       mayGoWithParent: cascadingAncestor(catalog, id, ({ key }) => going.has(key)) && true,

@@ -5,6 +5,7 @@ import {
   deleteAllQuery,
   example,
   groupWith,
+  identity,
   idIn,
   madeUp,
   module,
@@ -211,31 +212,65 @@ test('a machine waits for what depends on its disk through a module', async () =
   expect(await world.cloud.names()).toEqual(['data', 'reader', 'rg', 'vm']);
 });
 
-test('machines whose disks share a module do not wait for each other', async () => {
-  const { world, stack, diskId } = await worldWithGroup();
-  const pairs = [1, 2].map((n) => [
-    { ...disk, name: `data${n}` },
-    machine({ dataDisks: [attached(diskId + n, 'Delete')] }, { name: `vm${n}` }),
-  ]);
-  await world.deploy(
-    stack,
-    template([
-      module(
-        'disks',
-        pairs.map(([each]) => each),
-      ),
-      module(
-        'machines',
-        pairs.map(([, each]) => each),
-        { dependsOn: ['disks'] },
-      ),
-    ]),
-  );
-
-  const { trace, warnings } = await world.delete(stack);
-
-  expect([names(trace.find(({ wave }) => wave === 1).resources), warnings]).toEqual([['vm1', 'vm2'], undefined]);
+const fleet = (diskId) => ({
+  disks: [1, 2].map((n) => ({ ...disk, name: `data${n}` })),
+  machines: [1, 2].map((n) => machine({ dataDisks: [attached(diskId + n, 'Delete')] }, { name: `vm${n}` })),
 });
+
+test.each([
+  ['module', ({ disks, machines }) => [module('disks', disks), module('machines', machines, { dependsOn: ['disks'] })]],
+  [
+    'loop',
+    ({ disks, machines }) => [...disks, ...machines.map((each) => ({ ...each, dependsOn: ['data1', 'data2'] }))],
+  ],
+])(
+  'machines that depend on a whole %s of disks do not wait for each other, and what one took is reported',
+  async (_name, layOut) => {
+    const { world, stack, diskId } = await worldWithGroup();
+    await world.deploy(stack, template(layOut(fleet(diskId))));
+    await world.cloud.fault({
+      method: 'DELETE',
+      path: '/vm1',
+      effect: 'refuse',
+      status: 403,
+      code: 'AuthorizationFailed',
+    });
+
+    const { deletedResources, failedResources, warnings } = await world.delete(stack);
+
+    expect([names(deletedResources), names(failedResources), warnings]).toEqual([
+      ['data2', 'vm2'],
+      ['data1', 'vm1'],
+      undefined,
+    ]);
+    expect(await world.cloud.names()).toEqual(['data1', 'rg', 'vm1']);
+  },
+);
+
+test.each(['a cancel', 'the deadline'])(
+  'after %s, a disk that its machine took is no longer listed',
+  async (ending) => {
+    const { world, stack, diskId } = await worldWithGroup();
+    await world.deploy(
+      stack,
+      template([
+        identity('base'),
+        { ...disk, dependsOn: ['base'] },
+        machine({ dataDisks: [attached(diskId, 'Delete')] }, { dependsOn: ['data'] }),
+      ]),
+    );
+    const operation = await world.startDelete(stack);
+    await operation.runToEvent(({ event }) => event === 'started');
+
+    if (ending === 'a cancel') await operation.cancel();
+    else world.skip(world.services.timing.removalDeadlineMs);
+    await operation.finish();
+    await expect.poll(world.cloud.names, { timeout: 30_000 }).toEqual(['base', 'rg']);
+    await world.sweep();
+
+    expect(names((await world.show(stack)).resources)).toEqual(['base']);
+  },
+);
 
 test("someone else's address behind the interface holds the machine, also when it came after the plan", async () => {
   const { world, stack } = await worldWithGroup();
@@ -294,4 +329,39 @@ test('a version that is published after the plan is named without a wait for the
 
   expect((await operation.finish()).error.details).toMatchObject([{ code: 'BlockedByByProducts' }]);
   expect((await world.delete(stack, withByProducts)).status).toBe('succeeded');
+});
+
+test.each(['could not be read for the plan', 'depended on the reader', 'has the reader on its disk'])(
+  'a machine that %s still does not take its own disk from a reader that stays',
+  async (how) => {
+    const { world, stack } = await worldWithGroup();
+    const isExtension = how.startsWith('has');
+    const reader = isExtension
+      ? madeUp('readers', 'reader', {}, { scope: 'Microsoft.Compute/disks/os' })
+      : madeUp('readers', 'reader', { of: idIn(world.group, { ...disk, name: 'os' }) });
+    await world.deploy(
+      stack,
+      template([
+        machine(ownOsDisk('Delete'), { dependsOn: how.startsWith('depended') ? ['reader'] : [] }),
+        { ...reader, dependsOn: isExtension ? ['vm'] : [] },
+      ]),
+    );
+    if (how.startsWith('could'))
+      await world.cloud.fault({ method: 'GET', path: '/vm', effect: 'refuse', status: 503, times: 3 });
+
+    expect(names((await world.deploy(stack, template([reader]))).failedResources)).toEqual(['vm']);
+    expect(await world.cloud.deletes()).toEqual([]);
+  },
+);
+
+test.each(['Delete', 'Detach'])("tags on a machine's own disk marked %s hold nothing", async (option) => {
+  const world = await newWorld();
+  const tags = resource('Resources/tags', 'default', {
+    scope: 'Microsoft.Compute/disks/os',
+    dependsOn: ['vm'],
+    properties: { tags: { a: 'b' } },
+  });
+  await world.deploy(world.stack, template(groupWith('rg', [machine(ownOsDisk(option)), tags])));
+
+  expect((await world.delete(world.stack)).status).toBe('succeeded');
 });

@@ -283,6 +283,9 @@ test('a child that the deployment has just written holds its parent, though ARM 
 
 test.each([
   ['is not shown at first', { status: 404, code: 'ResourceNotFound', times: 1 }, []],
+  ['is busy at first', { status: 409, code: 'Conflict', times: 1 }, []],
+  ['is never shown, by its old dependencies', { status: 404, code: 'ResourceNotFound' }, ['widget']],
+  ['is refused, by its old dependencies', { status: 400, code: 'BadRequest' }, ['widget']],
   ['cannot be read, by its old dependencies', { status: 503, code: 'ServiceUnavailable' }, ['widget']],
 ])('a staying resource that %s still holds what it needs', async (_name, fault, dependsOn) => {
   const { world, stack, id } = await worldWithGroup();

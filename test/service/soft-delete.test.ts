@@ -88,15 +88,19 @@ test('a vault that someone else deleted is not purged', async () => {
   expect(await world.cloud.softDeleted()).toHaveLength(1);
 });
 
-test('a cancel stops a purge that has not been sent', async () => {
+test('a cancel stops a purge that has not been sent, and leaves it to the next run', async () => {
   const { world, stack, purges } = await deployVault();
   const operation = await world.startDelete(stack, purging);
   await operation.runToEvent(({ event }) => event === 'started');
 
   await operation.cancel();
 
-  expect((await operation.finish()).deletedResources).toMatchObject([{ softDelete: { state: 'recoverable' } }]);
+  expect(await operation.finish()).toMatchObject({
+    status: 'canceled',
+    failedResources: [{ error: { code: 'PurgeFailed' } }],
+  });
   expect(await purges()).toEqual([]);
+  expect((await world.delete(stack, purging)).deletedResources).toMatchObject([{ softDelete: { state: 'purged' } }]);
 });
 
 const refusePurges = { method: 'POST', path: '/purge', effect: 'refuse', status: 403, code: 'AuthorizationFailed' };
@@ -163,16 +167,32 @@ test('a workspace that someone else deletes after the plan is not called purged'
   expect((await operation.finish()).deletedResources).toMatchObject([{ softDelete: { state: 'unknown' } }]);
 });
 
-test('a purge whose DELETE outlives the deadline is done by the next run', async () => {
-  const { world, stack, vault } = await deployVault();
-  await world.cloud.fault({ method: 'DELETE', path: vault.name, effect: 'hang' });
-  const operation = await world.startDelete(stack, purging);
-  await operation.runToEvent(({ event }) => event === 'started');
-  world.skip(world.services.timing.removalDeadlineMs);
-  await operation.finish();
-  await world.cloud.clearFaults();
-  await expect.poll(world.cloud.softDeleted, { timeout: 30_000 }).toHaveLength(1);
+test.each(['survey', 'wave'])(
+  "a purge whose DELETE outlives the deadline, and ends before the next run's %s, is done by that",
+  async (phase) => {
+    const { world, stack, vault } = await deployVault();
+    await world.cloud.fault({ method: 'DELETE', path: vault.name, effect: 'hang' });
+    const operation = await world.startDelete(stack, purging);
+    await operation.runToEvent(({ event }) => event === 'started');
+    world.skip(world.services.timing.removalDeadlineMs);
+    await operation.finish();
+    const second = await world.startDelete(stack, purging);
+    if (phase === 'wave') await world.runTo(stack, 'wave');
+    await world.cloud.clearFaults();
+    await expect.poll(world.cloud.softDeleted, { timeout: 30_000 }).toHaveLength(1);
 
-  expect((await world.delete(stack, purging)).deletedResources).toMatchObject([{ softDelete: { state: 'purged' } }]);
-  expect(await world.cloud.softDeleted()).toEqual([]);
+    expect((await second.finish()).deletedResources).toMatchObject([{ softDelete: { state: 'purged' } }]);
+    expect(await world.cloud.softDeleted()).toEqual([]);
+  },
+);
+
+test('a vault that is recovered after a failed purge is detached by the next run', async () => {
+  const { world, stack, vault } = await deployVault();
+  await world.cloud.fault(refusePurges);
+  await world.delete(stack, purging);
+  await world.cloud.clearFaults();
+  await world.cloud.put(idIn(world.group, vault), { properties: { createMode: 'recover' } });
+
+  expect((await world.delete(stack, purging)).detachedResources).toMatchObject([{ reason: { code: 'Restored' } }]);
+  expect(await world.cloud.names()).toContain(vault.name);
 });

@@ -132,6 +132,21 @@ test.each(['aaa', 'zzz'])(
   },
 );
 
+test('a child without a DELETE that needs something which must go before its parent is reported as a cycle', () => {
+  const vault = id('keyvault/vaults/vault');
+  const decision = plan(
+    [vault, `${vault}/secrets/secret`, thing('between')],
+    [
+      [
+        [`${vault}/secrets/secret`, thing('between')],
+        [thing('between'), vault],
+      ],
+    ],
+  );
+
+  expect([order(decision), decision.warnings]).toMatchObject([[['between'], ['vault']], [{ code: 'DependencyCycle' }]]);
+});
+
 test('the longest chain starts first', () => {
   const { rounds } = play(plan(['a', 'x', 'y'].map(thing), [[[thing('x'), thing('y')]]]));
   expect(rounds[0].map((task) => nameOf(task.id))).toEqual(['x', 'a']);

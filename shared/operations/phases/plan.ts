@@ -30,8 +30,10 @@ export async function plan(step: Step, phase: PlanPhase, inventory?: ManagedReso
   if (sources.leaving.length === 0) return { error: undefined };
 
   const { survey } = await loadSurvey(step, phase.survey);
-  const isGone = ({ id }: ManagedResource): boolean =>
-    survey.get(caseless(id))?.state === 'gone' || resumed?.attempts[caseless(id)]?.isGone === true;
+  const isGone = ({ id, wasDeleted }: ManagedResource): boolean => {
+    const seen = survey.get(caseless(id))?.state;
+    return seen === 'gone' || Boolean(resumed?.attempts[caseless(id)]?.isGone || (wasDeleted && seen !== 'present'));
+  };
   const gone = sources.leaving.filter(isGone).map((row) => {
     const facts = factsOf(survey, caseless(row.id));
     return { ...row, softDelete: facts.softDelete ?? row.softDelete };

@@ -24,7 +24,8 @@ export async function survey(step: Step, phase: PhaseNamed<'survey'>): Promise<O
   const inventory = phase.survey ? undefined : await step.stacks.readResources(stack);
   if (inventory) {
     const { doomed, stranded } = decideFates(fateSources(step, inventory));
-    if (doomed.size + stranded.length === 0) return plan(step, { name: 'plan' }, inventory);
+    if (doomed.size + stranded.length === 0 && !inventory.some(({ wasDeleted }) => wasDeleted))
+      return plan(step, { name: 'plan' }, inventory);
   }
 
   const members = inventory?.map(memberOf) ?? earlier.members;

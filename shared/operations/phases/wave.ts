@@ -60,13 +60,15 @@ export async function wave(step: Step, phase: WavePhase): Promise<Outcome> {
   const queued = log.lessons.length > 0 ? [] : due().filter(({ attempt }) => attempt.state === 'queued');
   const { free, behind } = byLane(catalog, queued, frontier.tasks);
   const checkGroup = groupChecker(step, frontier.plan);
-  const wasIntended = new Set(phase.progress.intended.map(({ id }) => id));
+  const sentBefore = new Set(
+    [...phase.progress.intended, ...step.head.unsettled.filter((call) => call.kind === 'delete')].map(({ id }) => id),
+  );
   const deletedThen = frontier.progress.deleted;
   await inParallel(free.slice(0, deletesPerWaveMax), async (waiting) => {
     if (needsFreshBody(removal, waiting) && !reserve('reads', waiting)) return;
     if (!reserve('deletes', waiting)) return;
-    // No answer to this try says anything of a DELETE that a crashed worker sent.
-    const mayBeRunning = waiting.attempt.mayBeRunning || wasIntended.has(waiting.id);
+    // No answer to this try says anything of a DELETE that a crashed worker or an earlier operation sent.
+    const mayBeRunning = waiting.attempt.mayBeRunning || sentBefore.has(waiting.id);
     const task = {
       ...waiting,
       attempt: { ...waiting.attempt, tries: waiting.attempt.tries + 1, deletedThen, mayBeRunning },

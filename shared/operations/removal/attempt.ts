@@ -8,8 +8,8 @@ import { retryAt } from '../timing.js';
 
 export type AttemptResult =
   | Attempt
-  /** `left` are the by-products that outlived it. */
-  | { state: 'gone'; softDelete?: SoftDeleteOutcome; left: string[] }
+  /** `left` are the by-products that outlived it, and `took` the keys of the stack's resources that its cascade removed. */
+  | { state: 'gone'; softDelete?: SoftDeleteOutcome; left: string[]; took: string[] }
   | { state: 'learnt'; lessons: Lesson[]; attempt: Attempt };
 
 /** A call that changes something. It is sent only under an intent, and gives nothing when that ran out first. */

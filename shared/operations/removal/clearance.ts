@@ -2,7 +2,7 @@ import type { Json } from '../../model/json.js';
 import type { Problem } from '../../model/problem.js';
 import { ResourceId } from '../../model/resource-id.js';
 import type { Task } from '../../planning/frontier.js';
-import { attachmentsOf } from '../../planning/live-facts.js';
+import { attachmentsOf, hashed } from '../../planning/live-facts.js';
 import { wouldTake } from '../../planning/rules/would-take.js';
 import { answerOf, isPassing } from '../arm-errors.js';
 import { ArmError } from '../ports/arm.js';
@@ -40,27 +40,31 @@ export async function clear(removal: Removal, task: Task): Promise<AttemptResult
     return gone(removal, task, goneBeforehand(removal, id));
   if (!found || found.deleting) return deleteCall(removal, task);
 
-  const victim = await answerOf(victimOf(removal, task, id, found.body, new Set([id.key])));
-  if (victim instanceof ArmError) return cascadeUnknown(removal, task, victim);
-  if (victim) return park(removal, task.attempt, wouldTake(victim.text));
+  const cascade = await answerOf(objectionToCascade(removal, task, id, found.body, new Set([id.key])));
+  if (cascade instanceof ArmError) return cascadeUnknown(removal, task, cascade);
+  if (cascade) return park(removal, task.attempt, cascade);
   return (await nextPreStep(removal, task, found.body)) ?? deleteCall(removal, task);
 }
 
 /** Follows the whole cascade: a machine takes its interface, and that takes its address. */
-async function victimOf(
+async function objectionToCascade(
   removal: Removal,
   task: Task,
   owner: ResourceId,
   body: Json,
   seen: Set<string>,
-): Promise<ResourceId | undefined> {
+): Promise<Problem | undefined> {
   for (const { id, taken, made } of attachmentsOf(removal.catalog, owner, body)) {
     if (!taken || seen.has(id.key)) continue;
     seen.add(id.key);
-    if (!task.takes?.includes(id.key) && (!made || (await removal.members()).has(id))) return id;
+    if (!task.takes?.includes(id.key) && !task.takesOwn?.includes(hashed(id.key))) {
+      if (!made) return wouldTake(id.text);
+      const message = `It was not deleted, because its DELETE would take ${id.text}, which the plan did not know of.`;
+      return { code: 'CascadeUnknown', message, target: id.text, nextStep: 'Run the operation again.' };
+    }
     const next = mayCascade(removal, id) ? await removal.arm.getResource(id) : undefined;
-    const victim = next && (await victimOf(removal, task, id, next.body, seen));
-    if (victim) return victim;
+    const objection = next && (await objectionToCascade(removal, task, id, next.body, seen));
+    if (objection) return objection;
   }
   return undefined;
 }

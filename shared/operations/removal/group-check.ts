@@ -28,7 +28,7 @@ export function groupChecker(
     if (group.kind !== 'resourceGroup') return undefined;
     const contents = await answerOf(contentsOf(services, group, new Set(carries.map(caseless)), wasDeleted));
     if (contents instanceof ArmError) return retry(services, attempt, contents);
-    if (!contents) return { state: 'gone', left: [] };
+    if (!contents) return { state: 'gone', left: [], took: [] };
     const objection = groupNotEmpty(contents);
     // Tried again as a refusal is, because a by-product such as a private endpoint's interface goes a little late.
     return objection && retry(services, attempt, new ArmError(undefined, objection), 'refused');

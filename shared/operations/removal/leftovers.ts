@@ -36,9 +36,10 @@ export async function endRemoval(
     giveUpAt: clock.now() + timing.settleMs,
   };
   const calls = unanswered.map((call): UnsettledCall => ({ kind: 'delete', ...call, ...window }));
-  const head = { unsettled: [...step.head.unsettled, ...calls] };
-
   const unsure = new Set(unanswered.map(({ id }) => id));
+  const earlier = step.head.unsettled.filter((call) => call.kind !== 'delete' || !unsure.has(call.id));
+  const head = { unsettled: [...earlier, ...calls] };
+
   const left = withoutExcluded(
     plan,
     frontier.leftovers((task) => causeOf(step, task, unsure.has(task.id))),
@@ -51,13 +52,14 @@ export async function endRemoval(
     : left;
 
   const inventory = new Map((await step.stacks.readResources(step.stack)).map((row) => [caseless(row.id), row]));
-  const owed = frontier.tasks.filter(({ id, attempt }) => wantsPurge(step) && (attempt.isGone || unsure.has(id)));
-  const softDeletes = new Map(
-    owed.map(({ id, softDelete }) => [id, softDelete?.location === undefined ? undefined : softDelete]),
-  );
+  const tasks = new Map(frontier.tasks.map((task) => [task.id, task]));
   const failedRows = failures.flatMap(({ id, error }): ManagedResource[] => {
     const row = inventory.get(caseless(id));
-    return row ? [{ ...row, status: 'deleteFailed', error, softDelete: softDeletes.get(id) }] : [];
+    const { attempt, softDelete } = tasks.get(id) ?? {};
+    const owesPurge = wantsPurge(step) && softDelete?.location !== undefined && (attempt?.isGone || unsure.has(id));
+    return row
+      ? [{ ...row, status: 'deleteFailed', error, ...(owesPurge && { softDelete, wasDeleted: attempt?.isGone }) }]
+      : [];
   });
   const causes = failures.filter(({ error }) => error.code !== 'HeldByResource');
   const details = (causes.length > 0 ? causes : failures)

@@ -43,7 +43,7 @@ export async function advancePurge(step: Step, task: Task, attempt: Purging): Pr
   if (found instanceof ArmError) return afterError(found, { poll });
   if (found === undefined) {
     if (isSent) return gone(step, task, purged);
-    const message = 'Azure shows no soft-deleted copy, so nothing was purged.';
+    const message = 'Azure shows no soft-deleted copy of it.';
     return checks < absentChecksMax ? again({}) : gone(step, task, { state: 'unknown', message });
   }
   if (polled instanceof ArmError) {
@@ -60,7 +60,8 @@ export async function advancePurge(step: Step, task: Task, attempt: Purging): Pr
     });
   }
   const outcome = outcomeOf(found);
-  if (outcome.state === 'purgeProtected' || step.running.canceled) return gone(step, task, outcome);
+  if (outcome.state === 'purgeProtected') return gone(step, task, outcome);
+  if (step.running.canceled) return park(step, attempt, purgeFailed());
   return {
     state: 'write',
     kind: 'purge',
@@ -79,6 +80,6 @@ export const purgeFailed = (cause?: Problem): Problem => ({
   code: 'PurgeFailed',
   message: 'It was deleted, but its soft-deleted copy is not known to be purged, so its name may still be taken.',
   nextStep:
-    'A purge needs rights on the whole subscription. Run the operation again, or run it without purge to leave the copy.',
+    'Run the operation again, or run it without purge to leave the copy. A purge needs rights on the whole subscription.',
   details: cause && [cause],
 });

@@ -7,7 +7,7 @@ import type { Problem } from '../../model/problem.js';
 import { ResourceId } from '../../model/resource-id.js';
 import type { ManagedResource } from '../../model/stack.js';
 import type { Task } from '../../planning/frontier.js';
-import { answerOf } from '../arm-errors.js';
+import { absentAmong, answerOf } from '../arm-errors.js';
 import { type ArmAddress, ArmError } from '../ports/arm.js';
 import type { Step } from '../step.js';
 import { type AttemptResult, historyOf } from './attempt.js';
@@ -54,7 +54,10 @@ export function cannotPurge(step: Step, task: Task): Problem | undefined {
 
 /** An earlier operation may have deleted it and failed to purge it. */
 export const stillNeedsPurge = (step: Step, row: ManagedResource): boolean =>
-  wantsPurge(step) && row.ownership === 'owned' && copyOf(step, row) !== undefined;
+  wantsPurge(step) &&
+  step.running.policy.resources === 'delete' &&
+  row.ownership === 'owned' &&
+  copyOf(step, row) !== undefined;
 
 export function goneBeforehand({ catalog }: Step, id: ResourceId): SoftDeleteOutcome | undefined {
   const message = 'It had already been deleted. Azure may still keep a soft-deleted copy, which takes its name.';
@@ -72,8 +75,7 @@ export async function afterDelete(step: Step, task: Task): Promise<AttemptResult
       wantsPurge(step) ? purged : kept(new Date(step.clock.now() + rule.days * dayMs).toISOString()),
     );
   }
-  if (wantsPurge(step) && !step.running.canceled)
-    return { ...historyOf(task.attempt), state: 'purging', isGone: true, checks: 0, dueAt: 0 };
+  if (wantsPurge(step)) return { ...historyOf(task.attempt), state: 'purging', isGone: true, checks: 0, dueAt: 0 };
   const copy = copyOf(step, task);
   // Reading the copy needs rights on the whole subscription, and only adds the date.
   const found = copy && (await answerOf(step.arm.read(copy.address)));
@@ -82,11 +84,16 @@ export async function afterDelete(step: Step, task: Task): Promise<AttemptResult
 
 export async function gone(
   { arm }: Step,
-  { leaves = [] }: Task,
+  { leaves = [], takes = [] }: Task,
   softDelete?: SoftDeleteOutcome,
 ): Promise<AttemptResult> {
-  const found = await Promise.all(leaves.map((id) => answerOf(arm.getResource(ResourceId.parse(id)))));
-  return { state: 'gone', softDelete, left: leaves.filter((_id, index) => found[index] !== undefined) };
+  const absent = await absentAmong(arm, [...leaves, ...takes]);
+  return {
+    state: 'gone',
+    softDelete,
+    left: leaves.filter((id) => !absent.has(id)),
+    took: takes.filter((key) => absent.has(key)),
+  };
 }
 
 export const purged: SoftDeleteOutcome = { state: 'purged', message: 'It was purged, and its name is free.' };

@@ -20,8 +20,10 @@ export class WaveLog {
   apply(task: Task, result: AttemptResult): void {
     const { node, id } = task;
     if (result.state === 'gone') {
+      const taken = this.frontier.confirmTaken(node, result.took);
       this.frontier.confirmGone(node);
       this.#events.push({ event: 'deleted', id, softDelete: result.softDelete });
+      for (const other of taken) this.#events.push({ event: 'deleted', id: other, with: id });
       this.#carriedOff(task);
       for (const left of result.left) this.#events.push({ event: 'detached', id: left, reason: byProductKept(id) });
     } else if (result.state === 'learnt') {
