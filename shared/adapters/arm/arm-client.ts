@@ -1,6 +1,5 @@
-import type { DeploymentOperation as SdkOperation } from '@azure/arm-resources';
 import type { HttpMethods, PipelineResponse } from '@azure/core-rest-pipeline';
-import { isObject, type Json, property } from '../../model/json.js';
+import { type Json, property } from '../../model/json.js';
 import { caseless, type ResourceId } from '../../model/resource-id.js';
 import type { TemplateVersions } from '../../model/stack.js';
 import {
@@ -13,23 +12,13 @@ import {
   type DeploymentRequest,
 } from '../../operations/ports/arm.js';
 import type { Clock } from '../../operations/ports/clock.js';
+import { isParentMissing, unlessMissing } from './absence.js';
 import { bodyOf, problemFrom, retryAfterMs } from './answers.js';
 import { ApiVersions, type PinnedVersion } from './api-versions.js';
 import { ArmConnection, type ArmEndpoint } from './connection.js';
+import { callState, type Page, pageOf, pollOf, unreadable } from './continuations.js';
+import { idsIn, stateOf, toOperation, toRecord } from './deployment-answers.js';
 import { type CallKind, RateBudget } from './rate-budget.js';
-
-/** 404s that speak of the call rather than of the resource. */
-const misaddressedCodes =
-  /^(InvalidResourceType|InvalidResourceNamespace|NoRegisteredProviderFound|SubscriptionNotFound)$|ApiVersion|HttpResource/i;
-const misaddressedMessage = /No HTTP resource was found/i;
-/** ARM's own word, from its own index, as opposed to a provider's. */
-const certainlyAbsentCodes = /^(Resource|ParentResource|ResourceGroup)NotFound$/i;
-const parentAbsentCodes = /^(ParentResource|ResourceGroup)NotFound$/i;
-
-interface Page {
-  items: Json[];
-  next?: string;
-}
 
 /** What every stack's view of ARM shares. */
 interface Shared {
@@ -77,24 +66,7 @@ class ArmClient implements Arm {
   async getDeployment(id: ResourceId): Promise<DeploymentRecord | undefined> {
     // The generated method would round 64-bit integers in outputs.
     const response = await unlessMissing(this.#connection.send('GET', this.#deploymentPath(id, '')));
-    if (!response) return undefined;
-    const properties = property(bodyOf(response), 'properties');
-    const [correlationId, error, outputs] = ['correlationId', 'error', 'outputs'].map((name) =>
-      property(properties, name),
-    );
-    return {
-      state: stateOf(property(properties, 'provisioningState')),
-      isCanceled: /^cancel/i.test(String(property(properties, 'provisioningState'))),
-      correlationId: typeof correlationId === 'string' ? correlationId : undefined,
-      error: isObject(error)
-        ? problemFrom(error, { code: 'DeploymentFailed', message: 'ARM gave no cause.' })
-        : undefined,
-      outputs: isObject(outputs) ? outputs : {},
-      outputResources: idsIn(property(properties, 'outputResources')),
-      dependencies: listOf(property(properties, 'dependencies')).flatMap((entry) =>
-        idsIn([entry]).map((dependent) => ({ id: dependent, dependsOn: idsIn(property(entry, 'dependsOn')) })),
-      ),
-    };
+    return response && toRecord(bodyOf(response));
   }
 
   async listDeploymentOperations(id: ResourceId): Promise<DeploymentOperation[] | undefined> {
@@ -165,8 +137,7 @@ class ArmClient implements Arm {
           : this.#connection.send('GET', next)),
       );
     } catch (error) {
-      if (error instanceof ArmError && error.status === 404 && parentAbsentCodes.test(error.problem.code))
-        return undefined;
+      if (isParentMissing(error)) return undefined;
       throw error;
     }
   }
@@ -225,75 +196,8 @@ class ArmClient implements Arm {
 const pathTo = ({ id, path }: ArmAddress, version: string, query: Record<string, string> = {}): string =>
   `${id.urlPath}${path ? `/${path}` : ''}?${new URLSearchParams({ 'api-version': version, ...query })}`;
 
-function pageOf(response: PipelineResponse): Page {
-  const page = bodyOf(response);
-  const items = property(page, 'value');
-  if (!Array.isArray(items)) throw unreadable('a list of resources');
-  return { items, next: pathOf(property(page, 'nextLink')) };
-}
-
-const unreadable = (expected: string): ArmError =>
-  new ArmError(0, { code: 'ArmAnswerUnreadable', message: `ARM's answer was not ${expected}.` });
-
-function callState(response: PipelineResponse): CallState {
-  const poll = pollOf(response);
-  // Some providers answer 200 and go on working, which only the status header shows.
-  if (poll && (response.status === 202 || poll.startsWith('status '))) {
-    return { done: false, poll, retryAfterMs: retryAfterMs(response) };
-  }
-  if (response.status === 202) throw unreadable('a URL to poll');
-  return { done: true };
-}
-
-/** Keeps only the path: the call goes to ARM's own origin, whatever the header says. */
-function pollOf({ headers }: PipelineResponse): string | undefined {
-  const status = pathOf(headers.get('azure-asyncoperation'));
-  const location = pathOf(headers.get('location'));
-  return status ? `status ${status}` : location && `location ${location}`;
-}
-
-function pathOf(url: Json | undefined): string | undefined {
-  if (typeof url !== 'string' || url === '') return undefined;
-  const { pathname, search } = new URL(url, 'https://arm.invalid');
-  return `${pathname}${search}`;
-}
-
-async function unlessMissing<Value>(call: Promise<Value>, strict = false): Promise<Value | undefined> {
-  try {
-    return await call;
-  } catch (error) {
-    if (!(error instanceof ArmError) || error.status !== 404) throw error;
-    const { code, message } = error.problem;
-    if (strict ? certainlyAbsentCodes.test(code) : !misaddressedCodes.test(code) && !misaddressedMessage.test(message))
-      return undefined;
-    throw error;
-  }
-}
-
 async function collect<Item>(items: AsyncIterable<Item>): Promise<Item[]> {
   const all: Item[] = [];
   for await (const item of items) all.push(item);
   return all;
 }
-
-function stateOf(state: Json | undefined): DeploymentRecord['state'] {
-  const word = caseless(String(state));
-  return word === 'succeeded' ? 'succeeded' : ['failed', 'canceled', 'cancelled'].includes(word) ? 'failed' : 'running';
-}
-
-function toOperation({ properties }: SdkOperation): DeploymentOperation {
-  const kind = caseless(properties?.provisioningOperation ?? '');
-  return {
-    // An action is a call such as `listKeys`, which uses its target as a read does.
-    action: kind === 'create' ? 'create' : kind === 'read' || kind === 'action' ? 'read' : 'other',
-    state: stateOf(properties?.provisioningState),
-    target: properties?.targetResource?.id,
-  };
-}
-
-const listOf = (value: Json | undefined): Json[] => (Array.isArray(value) ? value : []);
-
-const idsIn = (entries: Json | undefined): string[] =>
-  listOf(entries)
-    .map((entry) => property(entry, 'id'))
-    .filter((id) => typeof id === 'string');

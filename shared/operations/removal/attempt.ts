@@ -2,6 +2,7 @@ import type { SoftDeleteOutcome } from '../../model/operation.js';
 import { abridged, type Problem } from '../../model/problem.js';
 import type { Attempt, AttemptHistory, Lesson } from '../../model/removal.js';
 import { mayPass, type Refusal, sortRefusal } from '../../planning/refusals.js';
+import { isPassing } from '../arm-errors.js';
 import type { ArmError, CallState } from '../ports/arm.js';
 import type { Services } from '../services.js';
 import { retryAt } from '../timing.js';
@@ -68,3 +69,12 @@ export function retry(
     mayHurry: wasHeard && failure.retryAfterMs === undefined,
   };
 }
+
+/** For a read without which the DELETE is not safe. `problem` says what could not be learnt. */
+export const retryRead = (services: Services, attempt: Attempt, failure: ArmError, problem: Problem): Attempt =>
+  retry(
+    services,
+    attempt,
+    failure.saying({ ...problem, details: [failure.problem] }),
+    isPassing(failure) ? 'transient' : 'refused',
+  );

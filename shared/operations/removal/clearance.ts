@@ -6,7 +6,7 @@ import { attachmentsOf, hashed } from '../../planning/live-facts.js';
 import { wouldTake } from '../../planning/rules/would-take.js';
 import { answerOf, isPassing } from '../arm-errors.js';
 import { ArmError } from '../ports/arm.js';
-import { type AttemptResult, park, refusalsMax, retry, type Write } from './attempt.js';
+import { type AttemptResult, park, refusalsMax, retry, retryRead, type Write } from './attempt.js';
 import { deleteCall } from './delete-call.js';
 import { nextPreStep } from './pre-steps.js';
 import type { Removal } from './removal.js';
@@ -70,11 +70,9 @@ async function objectionToCascade(
 }
 
 function cascadeUnknown(removal: Removal, { attempt }: Task, failure: ArmError): AttemptResult {
-  const problem: Problem = {
+  return retryRead(removal, attempt, failure, {
     code: 'CascadeUnknown',
     message: 'It was not deleted, because Ebb cannot read what its DELETE would take along.',
     nextStep: 'Let Ebb read it and what is attached to it, and run the operation again.',
-    details: [failure.problem],
-  };
-  return retry(removal, attempt, failure.saying(problem), isPassing(failure) ? 'transient' : 'refused');
+  });
 }

@@ -7,7 +7,7 @@ import type { Task } from '../../planning/frontier.js';
 import { idsNamedIn } from '../../planning/refusals.js';
 import { isPassing } from '../arm-errors.js';
 import { ArmError } from '../ports/arm.js';
-import { type AttemptResult, park, retry } from './attempt.js';
+import { type AttemptResult, park, retry, retryRead } from './attempt.js';
 import type { Removal } from './removal.js';
 
 /** About three minutes at the least. A deleted lock has been seen to refuse for two. */
@@ -43,13 +43,11 @@ export async function checkUnlocked(removal: Removal, { id: text, attempt }: Tas
   const foreign = locks.filter((lock) => !members.has(lock));
   if (foreign.length > 0) return park(removal, attempt, lockedBy(removal, foreign));
   if (!failure) return undefined;
-  const problem: Problem = {
+  return retryRead(removal, attempt, failure, {
     code: 'PreStepFailed',
     message: 'It needs a change before its DELETE, and Ebb cannot tell whether a lock would then refuse that.',
     nextStep: 'Let Ebb read its locks (Microsoft.Authorization/locks/read), and run the operation again.',
-    details: [failure.problem],
-  };
-  return retry(removal, attempt, failure.saying(problem), isPassing(failure) ? 'transient' : 'refused');
+  });
 }
 
 /** The same goes for a policy or a deny assignment. The stack's own can take half an hour to lose its force. */

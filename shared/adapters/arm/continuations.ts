@@ -1,0 +1,42 @@
+import type { PipelineResponse } from '@azure/core-rest-pipeline';
+import { type Json, property } from '../../model/json.js';
+import { ArmError, type CallState } from '../../operations/ports/arm.js';
+import { bodyOf, retryAfterMs } from './answers.js';
+
+export interface Page {
+  items: Json[];
+  next?: string;
+}
+
+export function pageOf(response: PipelineResponse): Page {
+  const page = bodyOf(response);
+  const items = property(page, 'value');
+  if (!Array.isArray(items)) throw unreadable('a list of resources');
+  return { items, next: pathOf(property(page, 'nextLink')) };
+}
+
+export const unreadable = (expected: string): ArmError =>
+  new ArmError(0, { code: 'ArmAnswerUnreadable', message: `ARM's answer was not ${expected}.` });
+
+export function callState(response: PipelineResponse): CallState {
+  const poll = pollOf(response);
+  // Some providers answer 200 and go on working, which only the status header shows.
+  if (poll && (response.status === 202 || poll.startsWith('status '))) {
+    return { done: false, poll, retryAfterMs: retryAfterMs(response) };
+  }
+  if (response.status === 202) throw unreadable('a URL to poll');
+  return { done: true };
+}
+
+/** Keeps only the path: the call goes to ARM's own origin, whatever the header says. */
+export function pollOf({ headers }: PipelineResponse): string | undefined {
+  const status = pathOf(headers.get('azure-asyncoperation'));
+  const location = pathOf(headers.get('location'));
+  return status ? `status ${status}` : location && `location ${location}`;
+}
+
+function pathOf(url: Json | undefined): string | undefined {
+  if (typeof url !== 'string' || url === '') return undefined;
+  const { pathname, search } = new URL(url, 'https://arm.invalid');
+  return `${pathname}${search}`;
+}

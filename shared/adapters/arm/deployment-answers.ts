@@ -1,0 +1,47 @@
+import type { DeploymentOperation as SdkOperation } from '@azure/arm-resources';
+import { isObject, type Json, property } from '../../model/json.js';
+import { caseless } from '../../model/resource-id.js';
+import type { DeploymentOperation, DeploymentRecord } from '../../operations/ports/arm.js';
+import { problemFrom } from './answers.js';
+
+export function toRecord(body: Json | undefined): DeploymentRecord {
+  const properties = property(body, 'properties');
+  const [correlationId, error, outputs] = ['correlationId', 'error', 'outputs'].map((name) =>
+    property(properties, name),
+  );
+  return {
+    state: stateOf(property(properties, 'provisioningState')),
+    isCanceled: /^cancel/i.test(String(property(properties, 'provisioningState'))),
+    correlationId: typeof correlationId === 'string' ? correlationId : undefined,
+    error: isObject(error)
+      ? problemFrom(error, { code: 'DeploymentFailed', message: 'ARM gave no cause.' })
+      : undefined,
+    outputs: isObject(outputs) ? outputs : {},
+    outputResources: idsIn(property(properties, 'outputResources')),
+    dependencies: listOf(property(properties, 'dependencies')).flatMap((entry) =>
+      idsIn([entry]).map((dependent) => ({ id: dependent, dependsOn: idsIn(property(entry, 'dependsOn')) })),
+    ),
+  };
+}
+
+export function stateOf(state: Json | undefined): DeploymentRecord['state'] {
+  const word = caseless(String(state));
+  return word === 'succeeded' ? 'succeeded' : ['failed', 'canceled', 'cancelled'].includes(word) ? 'failed' : 'running';
+}
+
+export function toOperation({ properties }: SdkOperation): DeploymentOperation {
+  const kind = caseless(properties?.provisioningOperation ?? '');
+  return {
+    // An action is a call such as `listKeys`, which uses its target as a read does.
+    action: kind === 'create' ? 'create' : kind === 'read' || kind === 'action' ? 'read' : 'other',
+    state: stateOf(properties?.provisioningState),
+    target: properties?.targetResource?.id,
+  };
+}
+
+const listOf = (value: Json | undefined): Json[] => (Array.isArray(value) ? value : []);
+
+export const idsIn = (entries: Json | undefined): string[] =>
+  listOf(entries)
+    .map((entry) => property(entry, 'id'))
+    .filter((id) => typeof id === 'string');
