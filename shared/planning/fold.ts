@@ -32,7 +32,8 @@ export function foldIntoParent(
 
     for (const [node, strength] of needs) {
       if (!beforeParent.has(node)) graph.addEdge(parent, node, strength);
-      else if (node !== parent) lost.push({ dependent: key, needed: node, strength });
+      // A sibling is in order enough: the parent's DELETE would take both.
+      else if (!`${node}/`.startsWith(`${parent}/`)) lost.push({ dependent: key, needed: node, strength });
     }
     for (const [node, strength] of graph.dependents(key)) graph.addEdge(node, parent, strength);
     graph.removeNode(key);

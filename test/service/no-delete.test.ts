@@ -45,7 +45,11 @@ test.each([
 
   const operation = await world.delete(stack);
 
-  expect([operation.status, types(operation.deletedResources)]).toEqual(['succeeded', reported]);
+  expect([operation.status, operation.warnings, types(operation.deletedResources)]).toEqual([
+    'succeeded',
+    undefined,
+    reported,
+  ]);
   expect((await world.cloud.deletes()).map(({ path }) => nameOf(path))).toEqual(['rotate-keys', 'aa-jobs']);
   expect(await world.cloud.names()).toEqual(['rg']);
 });

@@ -282,3 +282,16 @@ test('a network is not said to be blocked by the subnet that it carries', async 
 
   expect(refusals.map(({ blocker }) => blocker)).toEqual([undefined]);
 });
+
+test("a provider's list is fetched again when it lacks a type that no template names", async () => {
+  const { world, stack } = await deployed(madeUp('widgets', 'first'));
+  await world.deploy(
+    stack,
+    template([madeUp('novelties', 'second', {}, { apiVersion: "[concat('2023', '-01-01')]" })]),
+  );
+  await world.cloud.configure({ apiVersions: { 'Contoso.Widgets/oddities': { listed: ['2023-01-01'] } } });
+  await world.deploy(stack, template([madeUp('oddities', 'third', {}, { apiVersion: "[concat('2023', '-01-01')]" })]));
+
+  expect((await world.show(stack)).warnings).toBeUndefined();
+  expect(await world.cloud.names()).toEqual(['rg', 'third']);
+});

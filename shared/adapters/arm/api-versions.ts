@@ -83,11 +83,13 @@ export class ApiVersions {
     return candidates.find((each) => !corrections?.rejected.has(each)) ?? candidates[0];
   }
 
-  async #listed({ subscription, type }: ResourceId, canDoWithout: boolean): Promise<string[]> {
+  async #listed(id: ResourceId, canDoWithout: boolean): Promise<string[]> {
+    const { subscription, type } = id;
     const [namespace = '', ...path] = caseless(type).split('/');
     const key = `${subscription?.key} ${namespace}`;
-    const fetching = this.#providers.get(key) ?? this.#fetch(subscription?.name, namespace);
-    if (!this.#providers.has(key)) this.#providers.set(key, fetching);
+    const cached = this.#providers.get(key);
+    const fetching = cached ?? this.#fetch(subscription?.name, namespace);
+    if (!cached) this.#providers.set(key, fetching);
     const listed = await fetching.catch((error: unknown): VersionsByType => {
       this.#providers.delete(key);
       if (canDoWithout && error instanceof ArmError && error.status !== 429) return new Map();
@@ -99,9 +101,10 @@ export class ApiVersions {
       const versions = listed.get(path.join('/')) ?? [];
       if (versions.length > 0) return versions;
     }
-    // The type may be new, so the next call asks again.
-    if (!canDoWithout) this.#providers.delete(key);
-    return [];
+    if (canDoWithout) return [];
+    // The type may be newer than the list, so that is not kept.
+    this.#providers.delete(key);
+    return cached ? this.#listed(id, true) : [];
   }
 
   async #fetch(subscription: string | undefined, namespace: string): Promise<VersionsByType> {
