@@ -22,4 +22,12 @@ export class Catalog {
   first<Kind extends Rule['kind']>(id: ResourceId, kind: Kind): RuleOf<Kind> | undefined {
     return this.all(id, kind)[0];
   }
+
+  /** The rule for this error code, or else the one for any failure. */
+  refusal(id: ResourceId, code: string): RuleOf<'refusal'> | undefined {
+    const rules = this.all(id, 'refusal');
+    return (
+      rules.find(({ codes }) => codes?.map(caseless).includes(caseless(code))) ?? rules.find(({ codes }) => !codes)
+    );
+  }
 }

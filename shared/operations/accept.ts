@@ -3,7 +3,8 @@ import { durationMs } from '../model/duration.js';
 import type { DeploymentJob, Phase, RunningOperation, StackHead } from '../model/head.js';
 import type { OperationKind } from '../model/operation.js';
 import { ProblemError } from '../model/problem.js';
-import { caseless, ResourceId } from '../model/resource-id.js';
+import { regionKey } from '../model/region.js';
+import { ResourceId } from '../model/resource-id.js';
 import { type DeploymentInput, deploymentType, type StackDefinition, type UnmanagePolicy } from '../model/stack.js';
 import { enqueueStep } from './enqueue.js';
 import type { StackVersion } from './ports/store.js';
@@ -143,8 +144,7 @@ function requireIdle(current: StackVersion | undefined): StackVersion | undefine
 }
 
 function requireSameLocation({ location }: StackDefinition, requested: StackDefinition): void {
-  const plain = (name: string): string => caseless(name).replaceAll(' ', '');
-  if (!location || !requested.location || plain(location) === plain(requested.location)) return;
+  if (!location || !requested.location || regionKey(location) === regionKey(requested.location)) return;
   throw new ProblemError({
     code: 'InvalidDeploymentStackLocation',
     message: `The stack is in ${location}, and cannot move to ${requested.location}.`,

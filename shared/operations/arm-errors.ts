@@ -6,6 +6,9 @@ import { type Arm, ArmError } from './ports/arm.js';
 export const isPassing = (error: ArmError): boolean =>
   ['throttled', 'transient'].includes(sortRefusal(error.status, error.problem));
 
+/** For the error of a poll: whether polling again is pointless. One without a status is the operation's own. */
+export const endsPolling = (error: ArmError): boolean => error.status === undefined || !isPassing(error);
+
 /** Gives ARM's error as a value. Any other failure is still thrown. */
 export async function answerOf<Value>(call: Promise<Value>): Promise<Value | ArmError> {
   try {

@@ -21,14 +21,16 @@ const refillsPerStep = 4;
 
 const keyOf = (item: Json): string => caseless(textAt(item, 'id') ?? '');
 
-/** This says nothing of one resource, so it is waited out for as long as it lasts. */
-const isBucketEmpty = ({ problem }: ArmError): boolean => /RequestsThrottled$/i.test(problem.code);
-
 /** The ids of the children that block a resource and are not the stack's, where the catalog expects such. */
-export async function undeclaredChildren(services: Services, members: Members, id: ResourceId): Promise<string[]> {
+export async function undeclaredChildren(
+  services: Services,
+  loadMembers: () => Members | Promise<Members>,
+  id: ResourceId,
+): Promise<string[]> {
   const collection = services.catalog.first(id, 'noCascade')?.byProducts;
   if (!collection) return [];
   const { items } = await listAll(services, ResourceId.parse(`${id.text}/${collection}/any`), pagesMax);
+  const members = await loadMembers();
   return items.flatMap((item) => {
     const child = ResourceId.tryParse(textAt(item, 'id') ?? '');
     return child?.isChildOf(id) && !members.has(child) ? [child.text] : [];
@@ -112,7 +114,7 @@ export class LiveReading {
   }
 
   async #record(id: ResourceId, body: Json): Promise<void> {
-    const blockedBy = await answerOf(undeclaredChildren(this.services, this.members, id));
+    const blockedBy = await answerOf(undeclaredChildren(this.services, () => this.members, id));
     if (blockedBy instanceof ArmError) return this.#fail(id, blockedBy);
     const facts = liveFacts(this.services.catalog, this.members, id, body);
     this.part.sightings[id.key] = { state: 'present', facts: blockedBy.length > 0 ? { ...facts, blockedBy } : facts };
@@ -126,7 +128,8 @@ export class LiveReading {
 
   #fail(id: ResourceId, error: ArmError): void {
     const refusal = sortRefusal(error.status, error.problem);
-    if (isBucketEmpty(error)) this.#wait(retryAt(this.services, 0, error.retryAfterMs));
+    // An empty bucket says nothing of one resource, so it is waited out for as long as it lasts.
+    if (error.isBucketEmpty) this.#wait(retryAt(this.services, 0, error.retryAfterMs));
     else if (!mayPass(refusal) || !this.#postpone(id, error.retryAfterMs)) {
       const hasNoGet = refusal === 'notDeletable' || refusal === 'maybeGone';
       this.part.sightings[id.key] = { state: 'unread', code: error.problem.code, hasNoGet };

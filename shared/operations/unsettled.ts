@@ -2,7 +2,7 @@ import type { StackHead, UnsettledCall } from '../model/head.js';
 import { caseless, ResourceId } from '../model/resource-id.js';
 import type { ManagedResource } from '../model/stack.js';
 import { absentAmong, answerOf, isPassing } from './arm-errors.js';
-import { adoptReading, continueReading, startReading } from './deployment-reading.js';
+import { adoptReading, continueReading, startReading, stopDeployment } from './deployment-reading.js';
 import { ArmError } from './ports/arm.js';
 import { purgeFailed } from './removal/purge.js';
 import type { Services } from './services.js';
@@ -69,7 +69,7 @@ async function settleDeployment(
     const record = await arm.getDeployment(id);
     if (!record) return clock.now() < call.notBefore ? { call } : {};
     if (record.state === 'running') {
-      await arm.cancelDeployment(id);
+      await stopDeployment(services, id);
       return { call };
     }
     reading = startReading(services, call.deploymentId, record);

@@ -1,4 +1,5 @@
 import type { Problem } from '../model/problem.js';
+import { isModule } from './dependencies.js';
 import { type Graph, reach, topologicalOrder } from './graph.js';
 import { type Edge, strength as strengths } from './strength.js';
 
@@ -42,8 +43,7 @@ export function cycleWarnings(dropped: Edge[]): Problem[] {
   return [{ code: 'DependencyCycle', message, details }];
 }
 
-const nodeName = (node: string): string =>
-  node.startsWith('/') ? node : `module ${node.slice(node.lastIndexOf('/') + 1)}`;
+const nodeName = (node: string): string => (isModule(node) ? `module ${node.slice(node.lastIndexOf('/') + 1)}` : node);
 
 function sourceOf(strength: number): string {
   if (strength >= strengths.precaution) return 'the catalog';

@@ -5,7 +5,7 @@ import type { Dependencies } from '../model/stack.js';
 import type { Survey } from '../model/survey.js';
 import { byProductEdges } from './by-products.js';
 import { lastingEdges, takenBy, teardownEdges } from './catalog-edges.js';
-import { inGeneration } from './dependencies.js';
+import { inGeneration, isModule } from './dependencies.js';
 import type { Fates } from './fates.js';
 import { Graph, reach } from './graph.js';
 import { mentionEdges } from './mention-edges.js';
@@ -73,7 +73,6 @@ export const blockerEdges = (lessons: Lesson[], isSure: boolean): Edge[] =>
 
 /** A DELETE that takes another resource waits for whatever needs that one. */
 function cascadeEdges(graph: Graph, survey: Survey, doomed: ReadonlyMap<string, ResourceId>): Edge[] {
-  const isModule = (node: string): boolean => !node.startsWith('/');
   const edges: Edge[] = [];
   for (const taker of doomed.keys()) {
     const taken = new Set(takenBy(survey, taker));

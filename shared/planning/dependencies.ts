@@ -4,6 +4,9 @@ import type { Dependencies } from '../model/stack.js';
 const moduleStart = (key: string): string => `start:${key}`;
 const moduleEnd = (key: string): string => `end:${key}`;
 
+/** Any other node is a resource's key. */
+export const isModule = (node: string): boolean => !node.startsWith('/');
+
 export interface DeploymentLevel {
   id: string;
   /** The resources that it wrote or tried to. */
@@ -54,4 +57,4 @@ export function lostModuleDependencies(modules: string[], unplaced: { id: string
 
 /** Tells apart the modules of different deployments, which share names but not contents. */
 export const inGeneration = (node: string, generation: number): string =>
-  node.startsWith('/') ? node : `${generation}:${node}`;
+  isModule(node) ? `${generation}:${node}` : node;

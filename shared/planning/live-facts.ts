@@ -4,6 +4,7 @@ import { holds } from '../catalog/conditions.js';
 import type { RuleOf } from '../catalog/rule.js';
 import { covers, type FoundId, idFrom, idsInBody, textAt, valuesAt } from '../model/body-paths.js';
 import { isObject, type Json } from '../model/json.js';
+import { regionKey } from '../model/region.js';
 import { caseless, type ResourceId } from '../model/resource-id.js';
 import type { LiveFacts } from '../model/survey.js';
 import type { Members } from './members.js';
@@ -14,6 +15,7 @@ export function liveFacts(catalog: Catalog, members: Members, id: ResourceId, bo
   const strangers = attached.filter((each) => !members.has(each.id));
   const softDelete = catalog.first(id, 'softDelete');
   const principalRule = catalog.first(id, 'principal');
+  const location = textAt(body, 'location');
   const facts: LiveFacts = {
     ...linksOf(catalog, members, id, body),
     runsAs: identitiesOf(catalog, members, id, body),
@@ -24,7 +26,7 @@ export function liveFacts(catalog: Catalog, members: Members, id: ResourceId, bo
     leaves: strangers.flatMap((each) => (each.made && !each.taken ? [each.id.text] : [])),
     softDelete:
       softDelete && !holds(softDelete.unless ?? false, body)
-        ? { location: textAt(body, 'location')?.replaceAll(' ', '').toLowerCase() }
+        ? { location: location && regionKey(location) }
         : undefined,
   };
   return Object.fromEntries(

@@ -114,8 +114,7 @@ export class ArmConnection {
     );
     if (Number.isFinite(remaining)) this.budget.observe(kind, subscription, remaining);
     // A provider's own 429 speaks for one resource or type, and is no reason to stop the rest.
-    const isBucketEmpty =
-      response.status === 429 && (remaining === 0 || /RequestsThrottled$/i.test(errorFrom(response).problem.code));
+    const isBucketEmpty = response.status === 429 && (remaining === 0 || errorFrom(response).isBucketEmpty);
     if (isBucketEmpty) this.budget.pause(kind, subscription, retryAfterMs(response) ?? 0);
   }
 }

@@ -8,7 +8,7 @@ import { decideFates } from '../../planning/fates.js';
 import { type Member, Members } from '../../planning/members.js';
 import { LiveReading } from '../live-reading.js';
 import type { Outcome, PhaseNamed, Step } from '../step.js';
-import { loadSurvey } from '../survey-records.js';
+import { loadMembers, loadSurvey } from '../survey-records.js';
 import { fateSources, plan } from './plan.js';
 
 /** Reads the stack's live resources, those that stay too: what they point to is both order and a reason to hold. */
@@ -28,7 +28,7 @@ export async function survey(step: Step, phase: PhaseNamed<'survey'>): Promise<O
       return plan(step, { name: 'plan' }, inventory);
   }
 
-  const members = inventory?.map(memberOf) ?? earlier.members;
+  const members = inventory?.map(memberOf) ?? (await loadMembers(step, phase.survey));
   const reading = new LiveReading(step, new Members(members), earlier.postponed);
   await reading.read(members.map(({ id }) => ResourceId.parse(id)).filter(({ key }) => !earlier.survey.has(key)));
   const { part } = reading;

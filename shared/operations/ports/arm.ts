@@ -21,6 +21,11 @@ export class ArmError extends Error {
     return this.#problem;
   }
 
+  /** ARM's own throttle for a whole subscription or tenant, as opposed to a provider's for one resource or type. */
+  get isBucketEmpty(): boolean {
+    return /RequestsThrottled$/i.test(this.#problem.code);
+  }
+
   /** The same answer in Ebb's words. */
   saying(problem: Problem): ArmError {
     return new ArmError(this.status, problem, this.retryAfterMs);

@@ -3,7 +3,7 @@ import type { Attempt, DeleteReport } from '../../model/removal.js';
 import { ResourceId } from '../../model/resource-id.js';
 import type { Task } from '../../planning/frontier.js';
 import { sortRefusal } from '../../planning/refusals.js';
-import { answerOf, isPassing } from '../arm-errors.js';
+import { answerOf, endsPolling, isPassing } from '../arm-errors.js';
 import { ArmError, type CallState } from '../ports/arm.js';
 import { retryAt } from '../timing.js';
 import { type AttemptResult, historyOf, park, pollAt, type Write } from './attempt.js';
@@ -47,7 +47,7 @@ export async function followDelete(removal: Removal, task: Task, poll: string): 
   const answer = await answerOf(removal.arm.poll(poll));
   if (!(answer instanceof ArmError))
     return answer.done ? confirm(removal, task, { outcome: 'deleted' }) : running(removal, task, answer);
-  if (answer.status === undefined || !isPassing(answer)) {
+  if (endsPolling(answer)) {
     // Polling needs rights on the whole group, which the right to delete one resource does not bring.
     const isPollRefused = answer.status === 403 && sortRefusal(answer.status, answer.problem) === 'forbidden';
     return confirm(removal, task, { ...failed(answer), ...(isPollRefused && { outcome: 'unknown' }) });

@@ -80,9 +80,7 @@ export async function endRemoval(
 
 function causeOf({ catalog }: Step, { id: text, attempt }: Task, mayBeRunning: boolean): Problem {
   const id = ResourceId.parse(text);
-  const code = 'error' in attempt ? caseless(attempt.error?.code ?? '') : '';
-  const rules = catalog.all(id, 'refusal');
-  const rule = rules.find(({ codes }) => codes?.map(caseless).includes(code)) ?? rules.find(({ codes }) => !codes);
+  const rule = catalog.refusal(id, ('error' in attempt && attempt.error?.code) || '');
   const cause = describe(attempt, mayBeRunning, rule && adviceFor(id, rule.nextStep));
   const done = attempt.prepared ? ` Beforehand, Ebb had Azure ${attempt.prepared.join(', and ')}.` : '';
   return abridged({ ...cause, message: cause.message + done });

@@ -8,7 +8,7 @@ import type { Attempt } from '../../model/removal.js';
 import { ResourceId } from '../../model/resource-id.js';
 import type { Task } from '../../planning/frontier.js';
 import { sortRefusal } from '../../planning/refusals.js';
-import { answerOf, isPassing } from '../arm-errors.js';
+import { answerOf, endsPolling, isPassing } from '../arm-errors.js';
 import { ArmError, type CallState } from '../ports/arm.js';
 import { retryAt } from '../timing.js';
 import { type AttemptResult, historyOf, park, pollAt, refusalsMax, retry, type Write } from './attempt.js';
@@ -61,8 +61,7 @@ export async function followPreStep(removal: Removal, task: Task, title: string,
     return { ...task.attempt, dueAt: retryAt(removal, 0, answer.retryAfterMs) };
   const rule = removal.catalog.all(ResourceId.parse(task.id), 'preStep').find((each) => each.title === title);
   // When only the poll has failed, the body will show whether the step worked.
-  const hasFailed =
-    answer instanceof ArmError && answer.status !== 403 && !(answer.status !== undefined && isPassing(answer));
+  const hasFailed = answer instanceof ArmError && answer.status !== 403 && endsPolling(answer);
   if (hasFailed && rule) return refused(removal, task, rule, answer);
   return accepted(removal, task.attempt, title, answer instanceof ArmError ? { done: true } : answer);
 }

@@ -4,7 +4,7 @@ import type { Attempt } from '../../model/removal.js';
 import { caseless } from '../../model/resource-id.js';
 import type { Task } from '../../planning/frontier.js';
 import { mayPass, sortRefusal } from '../../planning/refusals.js';
-import { answerOf, isPassing } from '../arm-errors.js';
+import { answerOf, endsPolling } from '../arm-errors.js';
 import { ArmError } from '../ports/arm.js';
 import type { Step } from '../step.js';
 import { retryAt } from '../timing.js';
@@ -47,8 +47,7 @@ export async function advancePurge(step: Step, task: Task, attempt: Purging): Pr
     return checks < absentChecksMax ? again({}) : gone(step, task, { state: 'unknown', message });
   }
   if (polled instanceof ArmError) {
-    const hasFailed = polled.status === undefined || !isPassing(polled);
-    return hasFailed ? afterError(polled, { isSent: false }) : again({ poll }, polled.retryAfterMs);
+    return endsPolling(polled) ? afterError(polled, { isSent: false }) : again({ poll }, polled.retryAfterMs);
   }
   if (isSent) return checks < lingeringChecksMax ? again({}) : park(step, attempt, purgeFailed());
 

@@ -17,11 +17,10 @@ const blockedChildRefusalsMax = 5;
 /** Decides what follows when ARM refuses a DELETE, or fails it. */
 export async function judgeRefusal(removal: Removal, task: Task, failure: ArmError): Promise<AttemptResult> {
   const id = ResourceId.parse(task.id);
-  const code = caseless(failure.problem.code);
   const sorted = sortRefusal(failure.status, failure.problem);
   if (sorted === 'locked') return judgeLock(removal, task, failure);
   if (sorted === 'denied') return judgeDenial(removal, task, failure);
-  const meaning = removal.catalog.all(id, 'refusal').find((rule) => rule.codes?.map(caseless).includes(code))?.means;
+  const meaning = removal.catalog.refusal(id, failure.problem.code)?.means;
   const refusal = meaning ?? sorted;
 
   if (refusal === 'notDeletable') {
@@ -34,7 +33,7 @@ export async function judgeRefusal(removal: Removal, task: Task, failure: ArmErr
   if (['throttled', 'transient', 'busy', 'forbidden'].includes(refusal)) return next;
 
   // No wait removes a by-product that appeared after the survey.
-  const late = await answerOf(undeclaredChildren(removal, await removal.members(), id));
+  const late = await answerOf(undeclaredChildren(removal, removal.members, id));
   if (Array.isArray(late) && late.length > 0) return park(removal, task.attempt, blockedByByProducts(late));
 
   const blockers = await findBlockers(removal, id, failure.problem);

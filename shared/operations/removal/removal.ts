@@ -7,7 +7,7 @@ import { answerOf } from '../arm-errors.js';
 import { listAll } from '../listing.js';
 import { ArmError } from '../ports/arm.js';
 import type { Step } from '../step.js';
-import { loadSurvey } from '../survey-records.js';
+import { loadMembers } from '../survey-records.js';
 
 /** What the parts of one wave share. Its reads are made on first use, since most waves need none. */
 export interface Removal extends Step {
@@ -32,7 +32,7 @@ export function removalIn(step: Step, { survey, lessons = [] }: WavePhase): Remo
   return {
     ...step,
     members() {
-      members ??= loadSurvey(step, survey).then((loaded) => new Members(loaded.members));
+      members ??= loadMembers(step, survey).then((loaded) => new Members(loaded));
       return members;
     },
     isNew: (lesson) => !lessons.some((known) => JSON.stringify(known) === JSON.stringify(lesson)),
