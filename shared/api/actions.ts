@@ -5,7 +5,7 @@ import type { Accepted } from '../operations/begin.js';
 import { acceptRetry } from '../operations/retry.js';
 import type { Services } from '../operations/services.js';
 import type { Action } from './address.js';
-import { flag, parseQuery, resourceId } from './query.js';
+import { flag, ifOperation, parseQuery, resourceId } from './query.js';
 
 const singles = { deleteResource: 'delete', detachResource: 'detach', forgetResource: 'forget' } as const;
 
@@ -18,7 +18,7 @@ export function acceptAction(
 ): Promise<Accepted | undefined> {
   switch (action) {
     case 'retry':
-      return acceptRetry(services, stack, parseQuery(url, { resume: flag, ignoreDeleteLimit: flag }));
+      return acceptRetry(services, stack, parseQuery(url, { resume: flag, ignoreDeleteLimit: flag, ifOperation }));
     case 'deleteResource':
     case 'detachResource':
     case 'forgetResource':

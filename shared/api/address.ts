@@ -15,7 +15,7 @@ export type Action = (typeof actions)[number];
 
 export type Address =
   | { kind: 'list' | 'cleanup'; scope: ResourceId }
-  | { kind: 'stack'; stack: ResourceId }
+  | { kind: 'stack' | 'validate' | 'users'; stack: ResourceId }
   | { kind: 'action'; stack: ResourceId; action: Action }
   | { kind: 'operations' | 'operationresults' | 'cancel'; stack: ResourceId; operation: string };
 
@@ -26,7 +26,7 @@ const pattern = new RegExp(
     '|providers/Microsoft\\.Management/managementGroups/(?<managementGroup>[^/]+))',
     '/providers/(?:Microsoft\\.Resources/deploymentStacks|(?<cleanups>Ebb\\.Ledger/cleanups))',
     '(?:/(?<name>[^/]+)(?:/(?<child>operations|operationResults)/(?<operation>[^/]+)(?<cancel>/cancel)?',
-    `|/(?<action>${actions.join('|')}))?)?/?$`,
+    `|/(?<action>${actions.join('|')})|/(?<inquiry>validate|users))?)?/?$`,
   ].join(''),
   'i',
 );
@@ -51,6 +51,7 @@ export function parseAddress(path: string): Address | undefined {
     return undefined;
   const action = actions.find((each) => caseless(each) === caseless(groups.action ?? ''));
   if (action) return { kind: 'action', stack, action };
+  if (groups.inquiry) return { kind: caseless(groups.inquiry) === 'users' ? 'users' : 'validate', stack };
   const operation = part('operation');
   if (operation === undefined) return { kind: 'stack', stack };
   const isResult = caseless(part('child') ?? '') !== 'operations';

@@ -18,10 +18,15 @@ export const api = new Hono<ApiEnvironment>();
 
 api.get('/health', () => respond(200, { status: 'ok' }));
 
+function takesBody({ url }: Request): boolean {
+  const { pathname } = new URL(url);
+  return pathname === '/webhooks' || parseAddress(pathname)?.kind === 'validate';
+}
+
 // Every route below this needs the token.
 api.use(async ({ req, env }, next) => {
   requireToken(req.header('authorization'), env.token);
-  if (req.method === 'POST' && req.path !== '/webhooks') await requireNoBody(req.raw);
+  if (req.method === 'POST' && !takesBody(req.raw)) await requireNoBody(req.raw);
   return next();
 });
 

@@ -20,7 +20,9 @@ const statusByCode: Record<string, number> = {
   TooManyWebhooks: 409,
   WebhookDisabled: 409,
   WebhookExists: 409,
+  StackChanged: 412,
   RequestTooLarge: 413,
+  ValidationUnfinished: 503,
 };
 
 export const statusOf = ({ code }: Problem): number => statusByCode[code] ?? 400;

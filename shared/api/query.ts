@@ -4,9 +4,10 @@ import { cleanupCapMax, isCleanupCap } from '../model/cleanup.js';
 import { isDeadline, isPeriod } from '../model/duration.js';
 import { ProblemError } from '../model/problem.js';
 import { caseless, ResourceId } from '../model/resource-id.js';
+import { noOperation } from '../model/source.js';
 import { type NoDeleteAction, noDeleteActions, noRetention } from '../model/stack.js';
 import { armEnum, armObject, parseOrRefuse, quoted } from '../model/validation.js';
-import type { DeleteRequest } from '../operations/accept.js';
+import type { DeleteRequest, Terms } from '../operations/accept.js';
 import type { Timing } from '../operations/timing.js';
 import { cursor } from './cursor.js';
 import { notBuilt } from './not-built.js';
@@ -90,6 +91,33 @@ export function withoutDeleteSupportAt(version: ApiVersion): z.ZodType<NoDeleteA
 
 export const deadline = z.string().refine(isDeadline, 'must be an ISO 8601 duration from PT1S to P7D, such as PT30M');
 
+const commit = z
+  .string()
+  .regex(/^([\da-f]{40}|[\da-f]{64})$/i, "must be a commit's full id")
+  .transform(caseless)
+  .optional();
+
+export const ifOperation = z
+  .string()
+  .regex(/^[-\w]{1,64}$/, `must be an operation's id, or ${noOperation}`)
+  .transform(caseless)
+  .optional();
+
+export function deployTermsOf(url: URL): Terms & { holdsRemoval?: boolean } {
+  const query = parseQuery(url, { commit, baseCommit: commit, ifOperation, holdRemoval: flag });
+  if (query.baseCommit && !query.commit)
+    throw new ProblemError({
+      code: 'InvalidQueryParameter',
+      message: '"baseCommit" needs "commit".',
+      target: 'commit',
+    });
+  return {
+    source: query.commit ? { commit: query.commit, baseCommit: query.baseCommit } : undefined,
+    ifOperation: query.ifOperation,
+    holdsRemoval: query.holdRemoval || undefined,
+  };
+}
+
 /** Nothing is deleted or purged that the query does not name, regardless of the stack's own `actionOnUnmanage`. */
 export function deleteRequestOf(url: URL, version: ApiVersion, timing: Timing): DeleteRequest {
   const query = parseQuery(url, {
@@ -110,6 +138,8 @@ export function deleteRequestOf(url: URL, version: ApiVersion, timing: Timing): 
       .refine((text) => text === noRetention || isPeriod(text), `${periodRule}, or ${noRetention}`)
       .optional(),
     deadline: deadline.optional(),
+    commit,
+    ifOperation,
     bypassStackOutOfSyncError: armEnum(['true', 'false'])
       .refine((word) => word === 'false', notBuilt('leave it out'))
       .optional(),
@@ -125,5 +155,6 @@ export function deleteRequestOf(url: URL, version: ApiVersion, timing: Timing): 
     retention: query['unmanageAction.Retention'],
   };
   requireLongEnough(timing, 'InvalidQueryParameter', { 'unmanageAction.Retention': policy.retention });
-  return { policy, deadline: query.deadline };
+  const source = query.commit ? { commit: query.commit } : undefined;
+  return { policy, deadline: query.deadline, source, ifOperation: query.ifOperation };
 }

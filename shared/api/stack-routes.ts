@@ -8,17 +8,28 @@ import { stackId } from '../model/stack-address.js';
 import { quoted } from '../model/validation.js';
 import { acceptDelete, acceptDeployment } from '../operations/accept.js';
 import { requestCancel } from '../operations/cancel.js';
+import { usersOf } from '../operations/claims/users.js';
 import { startCleanup } from '../operations/cleanup/start.js';
 import type { Services } from '../operations/services.js';
 import { readInventory, readStackState } from '../operations/stack-state.js';
+import { validateRequest } from '../operations/validate-request.js';
 import { acceptAction } from './actions.js';
 import type { Action, Address } from './address.js';
 import { readBody } from './body.js';
 import { methodNotAllowed } from './errors.js';
-import { type ApiVersion, apiVersionOf, cleanupCap, deleteRequestOf, flag, parseQuery, traceAfterOf } from './query.js';
+import {
+  type ApiVersion,
+  apiVersionOf,
+  cleanupCap,
+  deleteRequestOf,
+  deployTermsOf,
+  flag,
+  parseQuery,
+  traceAfterOf,
+} from './query.js';
 import { respond } from './respond.js';
 import { parseStackRequest } from './stack-request.js';
-import { operationView, stackView, traceView } from './views.js';
+import { operationView, stackView, traceView, validationView } from './views.js';
 
 interface Call {
   services: Services;
@@ -49,6 +60,10 @@ function handlersFor(address: Address): Handlers {
         PUT: (call) => putStack(call, address.stack),
         DELETE: (call) => deleteStack(call, address.stack),
       };
+    case 'validate':
+      return { POST: (call) => validateStack(call, address.stack) };
+    case 'users':
+      return { GET: (call) => listUsers(call, address.stack) };
     case 'action':
       return { POST: (call) => postAction(call, address.stack, address.action) };
     case 'cleanup':
@@ -66,7 +81,7 @@ async function listStacks({ services, url, version }: Call, scope: ResourceId): 
   const { $skiptoken } = parseQuery(url, {
     $skiptoken: z
       .string()
-      .regex(/^[-\w.()]{0,90}$/, 'must come from a nextLink')
+      .regex(/^[-\p{L}\p{M}\p{Nd}_.()]{0,180}$/u, 'must come from a nextLink')
       .default(''),
   });
   const names = await services.stacks.listNames(scope, $skiptoken, stacksPerPage + 1);
@@ -95,15 +110,28 @@ const noSuchStack = (stack: ResourceId): ProblemError =>
 
 async function putStack(call: Call, stack: ResourceId): Promise<Response> {
   const { services, request, url, version } = call;
-  parseQuery(url, {});
+  const terms = deployTermsOf(url);
   const { definition, input } = parseStackRequest(stack, version, await readBody(request), services);
   // Read first: once the operation is accepted, nothing may fail the request.
   const inventory = await readInventory(services, stack, (await services.stacks.read(stack))?.head.mayProtect);
-  const { head, operation, created } = await acceptDeployment(services, stack, definition, input);
+  const { head, operation, created } = await acceptDeployment(services, stack, definition, input, terms);
   return respond(created ? 201 : 200, stackView({ head, definition, ...inventory }, version), {
     'azure-asyncoperation': pollUrl(call, stack, 'operations', operation),
     ...retryAfter(services),
   });
+}
+
+async function validateStack({ services, request, url, version }: Call, stack: ResourceId): Promise<Response> {
+  parseQuery(url, {});
+  const { definition, input } = parseStackRequest(stack, version, await readBody(request), services);
+  return respond(200, validationView(stack, await validateRequest(services, stack, definition, input)));
+}
+
+async function listUsers({ services, url }: Call, stack: ResourceId): Promise<Response> {
+  parseQuery(url, {});
+  const head = (await services.stacks.read(stack))?.head;
+  if (!head || head.deleted) throw noSuchStack(stack);
+  return respond(200, { value: (await usersOf(services, stack)).map((id) => ({ id })) });
 }
 
 async function deleteStack(call: Call, stack: ResourceId): Promise<Response> {

@@ -60,6 +60,8 @@ export interface StackView {
   properties: ResultView & {
     provisioningState: Status;
     operationId: string;
+    commit?: string;
+    baseCommit?: string;
     actionOnUnmanage: Partial<UnmanagePolicy>;
     deadline?: string;
     timeToLive?: string;
@@ -90,6 +92,7 @@ export interface OperationView extends ResultView {
   name: string;
   kind: OperationKind;
   caller?: Caller;
+  commit?: string;
   background?: boolean;
   dryRun?: boolean;
   /** For a clean-up. */
@@ -99,6 +102,13 @@ export interface OperationView extends ResultView {
   /** While it runs. */
   deadline?: string;
   endTime?: string;
+}
+
+export interface ValidationView {
+  id: string;
+  name: string;
+  type: string;
+  properties: { validatedResources: Reference[] };
 }
 
 export type TraceView = Omit<TraceEntry, 'at'> & { time: string };
@@ -171,6 +181,7 @@ export function stackView(
     properties: {
       provisioningState: statusOf(head, operation),
       operationId: head.lastOperation,
+      ...head.source,
       actionOnUnmanage: version === '2024-03-01' ? olderPolicy : definition.actionOnUnmanage,
       deadline: definition.deadline,
       timeToLive: definition.timeToLive,
@@ -217,6 +228,7 @@ export function operationView(head: StackHead, operation: Operation, version: Ap
     name: operation.id,
     kind: operation.kind,
     caller: operation.caller,
+    commit: operation.commit,
     background: operation.isBackground,
     dryRun: operation.isDryRun || undefined,
     status: statusOf(head, operation),
@@ -233,3 +245,10 @@ export function operationView(head: StackHead, operation: Operation, version: Ap
 }
 
 export const traceView = ({ at, ...entry }: TraceEntry): TraceView => ({ time: timeOf(at), ...entry });
+
+export const validationView = (stack: ResourceId, predicted: string[]): ValidationView => ({
+  id: stack.text,
+  name: stack.name,
+  type: stackType,
+  properties: { validatedResources: predicted.map((id) => ({ id })) },
+});

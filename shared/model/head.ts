@@ -5,6 +5,7 @@ import type { Problem } from './problem.js';
 import type { Guard } from './protection.js';
 import type { Attempt, Lesson, RemovalProgress } from './removal.js';
 import type { PendingRemovals, Selection } from './selection.js';
+import type { Source } from './source.js';
 import type { Dependencies, TemplateVersions, UnmanagePolicy } from './stack.js';
 
 /** The name of an immutable record. It starts with the id of the operation that wrote it. */
@@ -24,6 +25,8 @@ export interface StackHead {
   dependencies: { operation: string; record: RecordName; reads?: RecordName }[];
   apiVersions?: TemplateVersions;
   lastOperation: string;
+  /** It outlives the stack, so that an older commit does not bring back what a newer one deleted. */
+  source?: Source;
   /** The operation whose result the stack shows, if not the last. A later success must not hide what is still wrong. */
   shownOperation?: string;
   hasFailedDeployment?: boolean;
@@ -92,6 +95,8 @@ export interface DeploymentJob {
   definition: RecordName;
   /** The encrypted template and parameters. */
   input: RecordName;
+  /** What has left the template stays until a request resumes its removal. */
+  holdsRemoval?: boolean;
 }
 
 /** What has been learnt so far from a finished deployment and its nested ones. Reading can span several steps. */

@@ -49,6 +49,8 @@ export interface Operation {
   kind: OperationKind;
   startedAt: number;
   caller?: Caller;
+  /** The commit that the stack recorded when this began. */
+  commit?: string;
   /** It is a retry that the sweep started. */
   isBackground?: boolean;
   isDryRun?: boolean;

@@ -15,9 +15,9 @@ const nameRules = {
     rule: '1 to 90 ASCII letters, digits and - _ . ( ), not ending in a full stop',
   },
   stack: {
-    pattern: /^(?!\.\.?$)[-\w.()]{1,90}$/,
+    pattern: /^(?!\.\.?$)[-\p{L}\p{Nd}_.()]{1,90}$/u,
     what: 'stack name',
-    rule: '1 to 90 ASCII letters, digits and - _ . ( )',
+    rule: '1 to 90 letters, digits and - _ . ( )',
   },
 };
 

@@ -10,7 +10,7 @@ const linkTo = (id: string): string => `${ResourceId.parse(id).urlPath}?api-vers
 
 /** For a stack's operation, or a clean-up's run. */
 export function operationEnded(subject: string, operation: Operation, result: OperationResult): CloudEvent {
-  const { id, kind, caller, isBackground, isDryRun, startedAt } = operation;
+  const { id, kind, caller, commit, isBackground, isDryRun, startedAt } = operation;
   const ending = endingOf(result);
   const drifted = result.drifted?.filter(({ repaired }) => !repaired) ?? [];
   const unresolved = [...result.failed, ...drifted.map(({ id: resource, drift }) => ({ id: resource, error: drift }))];
@@ -22,6 +22,7 @@ export function operationEnded(subject: string, operation: Operation, result: Op
     operation: `${subject}/operations/${id}`,
     link: linkTo(`${subject}/operations/${id}`),
     caller,
+    ...(commit && { commit }),
     ...(isBackground && { background: true }),
     ...(isDryRun && { dryRun: true }),
     duration: durationText(result.endedAt - startedAt),

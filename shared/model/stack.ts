@@ -11,6 +11,8 @@ export const noRetention = 'none';
 
 export type UnmanageAction = 'delete' | 'detach';
 
+export const validationFailedCode = 'ValidationFailed';
+
 export const noDeleteCode = 'DeleteNotSupported';
 
 export const noDeleteActions = ['detach', 'exclude', 'fail'] as const;

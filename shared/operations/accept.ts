@@ -4,6 +4,7 @@ import { ProblemError } from '../model/problem.js';
 import { regionKey } from '../model/region.js';
 import { ResourceId } from '../model/resource-id.js';
 import { activeSelection } from '../model/selection.js';
+import type { Source } from '../model/source.js';
 import {
   type DeploymentInput,
   deploymentType,
@@ -17,26 +18,32 @@ import { retryRaces } from './races.js';
 import { storeInput } from './sealed-input.js';
 import type { Services } from './services.js';
 
+/** What a request says beside its work. */
+export interface Terms {
+  source?: Source;
+  /** The request is refused unless this is the stack's last operation. */
+  ifOperation?: string;
+}
+
 export async function acceptDeployment(
   services: Services,
   stack: ResourceId,
   definition: StackDefinition,
   input: DeploymentInput,
+  { source, ifOperation, holdsRemoval }: Terms & Pick<DeploymentJob, 'holdsRemoval'> = {},
 ): Promise<Accepted> {
   const { records, clock } = services;
   const operation = randomUUID();
   let job: DeploymentJob | undefined;
   return retryRaces(async () => {
-    const current = await readIdle(services, stack);
-    // Until ARM has taken a deployment, a wrong location can still be corrected.
-    if (current?.head.deployment && !current.head.deleted) {
-      requireSameLocation(await records.get<StackDefinition>(stack, current.head.definition), definition);
-    }
+    const current = await readIdle(services, stack, ifOperation);
+    await requireSameLocation(services, stack, current?.head, definition);
     await watchOver(services, stack, operation);
     job ??= {
       deploymentId: deploymentIdFor(stack, definition, operation),
       definition: await records.put(stack, operation, 'definition', definition),
       input: await storeInput(services, stack, operation, input),
+      holdsRemoval,
     };
     const created = !current || current.head.deleted;
     const now = clock.now();
@@ -58,7 +65,8 @@ export async function acceptDeployment(
           expiry: relaxed(current.head.expiry, start, now),
           needsReconciling: current.head.needsReconciling || Boolean(activeSelection(current.head.pending)),
         };
-    return { ...(await begin(services, current, head, start)), created };
+    // After a deployment that names no commit, the stack is no longer what any commit declares.
+    return { ...(await begin(services, current, { ...head, source }, start)), created };
   });
 }
 
@@ -67,10 +75,11 @@ export function acceptOn(
   services: Services,
   stack: ResourceId,
   describe: (head: StackHead, definition: StackDefinition) => Promise<Omit<Start, 'id'> | undefined>,
+  { source, ifOperation }: Terms = {},
 ): Promise<Accepted | undefined> {
   const id = randomUUID();
   return retryRaces(async () => {
-    const current = await readIdle(services, stack);
+    const current = await readIdle(services, stack, ifOperation);
     if (!current || current.head.deleted) return undefined;
     const start = await describe(
       current.head,
@@ -78,11 +87,11 @@ export function acceptOn(
     );
     if (!start) return undefined;
     await watchOver(services, stack, id);
-    return begin(services, current, current.head, { ...start, id });
+    return begin(services, current, { ...current.head, ...(source && { source }) }, { ...start, id });
   });
 }
 
-export interface DeleteRequest {
+export interface DeleteRequest extends Terms {
   /** Retention, and what has no DELETE, follow the stack's own settings unless this says otherwise. */
   policy: Omit<UnmanagePolicy, 'resourcesWithoutDeleteSupport'> & Partial<UnmanagePolicy>;
   deadline?: string;
@@ -93,16 +102,21 @@ export function acceptDelete(
   stack: ResourceId,
   request: DeleteRequest,
 ): Promise<Accepted | undefined> {
-  return acceptOn(services, stack, async (_head, { actionOnUnmanage }) => {
-    const { resourcesWithoutDeleteSupport = actionOnUnmanage.resourcesWithoutDeleteSupport } = request.policy;
-    const { retention = actionOnUnmanage.retention } = request.policy;
-    const policy = {
-      ...request.policy,
-      resourcesWithoutDeleteSupport,
-      retention: retention === noRetention ? undefined : retention,
-    };
-    return { kind: 'delete', policy, selection: { rest: {} }, deadline: request.deadline };
-  });
+  return acceptOn(
+    services,
+    stack,
+    async (_head, { actionOnUnmanage }) => {
+      const { resourcesWithoutDeleteSupport = actionOnUnmanage.resourcesWithoutDeleteSupport } = request.policy;
+      const { retention = actionOnUnmanage.retention } = request.policy;
+      const policy = {
+        ...request.policy,
+        resourcesWithoutDeleteSupport,
+        retention: retention === noRetention ? undefined : retention,
+      };
+      return { kind: 'delete', policy, selection: { rest: {} }, deadline: request.deadline };
+    },
+    request,
+  );
 }
 
 export function acceptDriftCheck(
@@ -114,12 +128,20 @@ export function acceptDriftCheck(
 }
 
 /** Derived from the operation, so that a retry finds the first try. Short, as templates build module names from it. */
-function deploymentIdFor(stack: ResourceId, definition: StackDefinition, operation: string): string {
+export function deploymentIdFor(stack: ResourceId, definition: StackDefinition, operation: string): string {
   const scope = ResourceId.parse(definition.deploymentScope ?? stack.parent?.text ?? '');
   return scope.scoped(deploymentType, `ebb-${operation.replaceAll('-', '').slice(-14)}`).text;
 }
 
-function requireSameLocation({ location }: StackDefinition, requested: StackDefinition): void {
+export async function requireSameLocation(
+  { records }: Services,
+  stack: ResourceId,
+  head: StackHead | undefined,
+  requested: StackDefinition,
+): Promise<void> {
+  // Until ARM has taken a deployment, a wrong location can still be corrected.
+  if (!head?.deployment || head.deleted) return;
+  const { location } = await records.get<StackDefinition>(stack, head.definition);
   if (!location || !requested.location || regionKey(location) === regionKey(requested.location)) return;
   throw new ProblemError({
     code: 'InvalidDeploymentStackLocation',

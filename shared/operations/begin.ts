@@ -3,6 +3,7 @@ import type { DeploymentJob, RecordName, RunningOperation, StackHead } from '../
 import { apiCaller, type Caller } from '../model/operation.js';
 import { ProblemError } from '../model/problem.js';
 import type { ResourceId } from '../model/resource-id.js';
+import { noOperation, stackBusyCode, stackChangedCode } from '../model/source.js';
 import { abandon } from './abandon.js';
 import { displaced } from './aftermath.js';
 import { commitOutcome } from './commit-outcome.js';
@@ -19,8 +20,20 @@ export interface Accepted {
 }
 
 /** Reads a stack for a new operation, which a background retry does not stand in the way of. */
-export async function readIdle({ stacks }: Services, stack: ResourceId): Promise<StackVersion | undefined> {
+export async function readIdle(
+  { stacks }: Services,
+  stack: ResourceId,
+  ifOperation?: string,
+): Promise<StackVersion | undefined> {
   const current = await stacks.read(stack);
+  if (ifOperation !== undefined && ifOperation !== (current?.head.lastOperation ?? noOperation)) {
+    throw new ProblemError({
+      code: stackChangedCode,
+      message: `The stack's last operation is ${current?.head.lastOperation ?? noOperation}, and not ${ifOperation}.`,
+      target: stack.text,
+      nextStep: 'Read the stack again, and decide anew.',
+    });
+  }
   const running = current?.head.running;
   if (!running || running.isBackground) return current;
   const target = `${current.head.id}/operations/${running.id}`;
@@ -33,7 +46,7 @@ export async function readIdle({ stacks }: Services, stack: ResourceId): Promise
       nextStep,
     });
   throw new ProblemError({
-    code: 'DeploymentStackInNonTerminalState',
+    code: stackBusyCode,
     message: `The stack is busy with ${running.kind} operation ${running.id}.`,
     target,
     nextStep,
@@ -43,8 +56,7 @@ export async function readIdle({ stacks }: Services, stack: ResourceId): Promise
 /** Whether a timer has only lost a race for the head, and can come back. */
 export const isBusy = (error: unknown): boolean =>
   error instanceof SupersededError ||
-  (error instanceof ProblemError &&
-    ['DeploymentStackInNonTerminalState', 'CleanupUnderWay'].includes(error.problem.code));
+  (error instanceof ProblemError && [stackBusyCode, 'CleanupUnderWay'].includes(error.problem.code));
 
 export const newHead = (subject: ResourceId, operation: string, definition: RecordName, now: number): StackHead => ({
   id: subject.text,
@@ -111,7 +123,8 @@ export async function begin(
     ...(start.kind === 'delete' && { expiry: undefined }),
   };
   const { id, kind, isBackground } = start;
-  const operation = { id, kind, caller, isBackground, isDryRun: start.cleanup?.isDryRun, startedAt: now };
+  const isDryRun = start.cleanup?.isDryRun;
+  const operation = { id, kind, caller, commit: head.source?.commit, isBackground, isDryRun, startedAt: now };
   await stacks.commit(from, head, { operation });
 
   const fields = { stack: head.id, operation: id, kind };

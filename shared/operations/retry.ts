@@ -23,17 +23,22 @@ function retryOf(pending: PendingRemovals | undefined, { actionOnUnmanage }: Sta
 export function acceptRetry(
   services: Services,
   stack: ResourceId,
-  { resume, ignoreDeleteLimit }: { resume: boolean; ignoreDeleteLimit: boolean },
+  { resume, ignoreDeleteLimit, ifOperation }: { resume: boolean; ignoreDeleteLimit: boolean; ifOperation?: string },
 ): Promise<Accepted | undefined> {
-  return acceptOn(services, stack, async ({ pending: { main, named } = {} }, definition) => {
-    const passesLimit = ignoreDeleteLimit && main?.rest.limit !== undefined;
-    const taken = main && {
-      ...main,
-      rest: passesLimit ? { keeps: main.rest.keeps } : main.rest,
-      isStopped: main.isStopped && !resume && !passesLimit,
-    };
-    return retryOf({ main: taken, named }, definition);
-  });
+  return acceptOn(
+    services,
+    stack,
+    async ({ pending: { main, named } = {} }, definition) => {
+      const passesLimit = ignoreDeleteLimit && main?.rest.limit !== undefined;
+      const taken = main && {
+        ...main,
+        rest: passesLimit ? { keeps: main.rest.keeps } : main.rest,
+        isStopped: main.isStopped && !resume && !passesLimit,
+      };
+      return retryOf({ main: taken, named }, definition);
+    },
+    { ifOperation },
+  );
 }
 
 /** For the sweep. Gives nothing unless the stack is still as `seen`, and idle. */

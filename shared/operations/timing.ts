@@ -18,6 +18,8 @@ export interface Timing {
   stallMs: number;
   /** Longer than the Functions host lets an HTTP request run. */
   acceptMs: number;
+  /** How long a request waits for ARM's validation. Azure cuts an HTTP request off after 230 s. */
+  validationMs: number;
   deploymentDeadlineMs: number;
   removalDeadlineMs: number;
   /** How long a canceled deployment's last writes are waited for. */
@@ -62,6 +64,7 @@ export function timingAt(speed: number): Timing {
     intentMs: scaled(30 * second, 3 * second),
     stallMs: scaled(2 * minute, 3 * second),
     acceptMs: 10 * minute,
+    validationMs: scaled(150 * second, 10 * second),
     deploymentDeadlineMs: scaled(12 * hour, 5 * minute),
     removalDeadlineMs: scaled(2 * hour, 30 * second),
     drainMs: scaled(10 * minute, 10 * second),

@@ -10,7 +10,7 @@ export const sortable = (number: number): string => String(Math.ceil(number)).pa
 
 /** Selects the rows whose key starts with `prefix` and comes after `prefix + after`. */
 export const rowsUnder = (partition: string, prefix: string, after = ''): string =>
-  odata`PartitionKey eq ${partition} and RowKey gt ${prefix + after} and RowKey lt ${`${prefix}~`}`;
+  odata`PartitionKey eq ${partition} and RowKey gt ${prefix + after} and RowKey lt ${`${prefix}\uffff`}`;
 
 /** The part of a claim's key that stands for its group or other scope. */
 export const containerOf = (key: ClaimKey): string => key.slice(0, key.indexOf('.'));

@@ -1,12 +1,14 @@
+import { commandFor } from '../../model/command.js';
 import type { DeploymentReading } from '../../model/head.js';
 import type { Problem } from '../../model/problem.js';
 import { guardOf } from '../../model/protection.js';
 import { caseless } from '../../model/resource-id.js';
+import { removalHeldCode } from '../../model/source.js';
 import type { StackDefinition } from '../../model/stack.js';
 import { withRenameAdvice } from '../../planning/rename-clash.js';
 import { canceled } from '../cancel.js';
 import { adoptReading, continueReading } from '../deployment-reading.js';
-import type { Outcome, PhaseNamed, Step } from '../step.js';
+import type { Findings, Outcome, PhaseNamed, Step } from '../step.js';
 
 /** Builds the inventory from what the deployment wrote. Only a successful one, read in full, leads on to removal. */
 export async function read(step: Step, phase: PhaseNamed<'read'>): Promise<Outcome> {
@@ -26,9 +28,21 @@ export async function read(step: Step, phase: PhaseNamed<'read'>): Promise<Outco
     };
   const adopted = { ...findings, head: { ...findings.head, ...safeguards }, next: { name: 'survey' } } as const;
   if (whole && !running.canceled) {
+    const rest = { keeps: running.id, limit: definition.deleteLimit };
+    const held = phase.job.holdsRemoval ? await countLeaving(step, findings) : 0;
+    if (held > 0) {
+      const main = { policy: running.policy, rest, isStopped: true, timeToLive: running.timeToLive };
+      return {
+        ...adopted,
+        head: { ...adopted.head, pending: { main } },
+        warnings: [removalHeld(step, held)],
+        running: { ending: {} },
+        deadline: clock.now() + timing.closingMs,
+      };
+    }
     return {
       ...adopted,
-      running: { selection: { rest: { keeps: running.id, limit: definition.deleteLimit } } },
+      running: { selection: { rest } },
       deadline: running.hasOwnDeadline ? undefined : clock.now() + timing.removalDeadlineMs,
     };
   }
@@ -41,6 +55,20 @@ export async function read(step: Step, phase: PhaseNamed<'read'>): Promise<Outco
     deadline: clock.now() + timing.closingMs,
   };
 }
+
+async function countLeaving({ stacks, stack, running }: Step, { rows }: Findings): Promise<number> {
+  const all = [...(await stacks.readResources(stack)), ...(rows?.putResources ?? [])];
+  const inventory = [...new Map(all.map((row) => [caseless(row.id), row])).values()];
+  return inventory.filter(
+    ({ ownership, declaredBy, excluded }) => ownership !== 'detached' && !excluded && declaredBy !== running.id,
+  ).length;
+}
+
+const removalHeld = ({ stack }: Step, count: number): Problem => ({
+  code: removalHeldCode,
+  message: `As requested, nothing was removed, though ${count} of the stack's resources left its template.`,
+  nextStep: `To remove them, run: ${commandFor('retry', stack, '--resume')}`,
+});
 
 async function errorOf(
   { stacks, stack }: Step,

@@ -1,0 +1,52 @@
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { abridged, ProblemError } from '../model/problem.js';
+import type { ResourceId } from '../model/resource-id.js';
+import { type DeploymentInput, type StackDefinition, validationFailedCode } from '../model/stack.js';
+import { deploymentIdFor, requireSameLocation } from './accept.js';
+import { answerOf, endsPolling, isPassing } from './arm-errors.js';
+import { requestOf } from './deployment-request.js';
+import { ArmError } from './ports/arm.js';
+import { Redactor } from './redaction.js';
+import type { Services } from './services.js';
+import { delayAfter } from './timing.js';
+
+/**
+ * Has ARM validate a request, and gives the ids that it predicts. Nothing is stored, so this waits within its caller's
+ * request, and not by messages as an operation does.
+ */
+export async function validateRequest(
+  services: Services,
+  stack: ResourceId,
+  definition: StackDefinition,
+  input: DeploymentInput,
+): Promise<string[]> {
+  const { arm, clock, timing, stacks } = services;
+  await requireSameLocation(services, stack, (await stacks.read(stack))?.head, definition);
+  const request = requestOf(deploymentIdFor(stack, definition, randomUUID()), definition, input);
+  const redactor = new Redactor(input);
+  const giveUpAt = clock.now() + timing.validationMs;
+  let poll: string | undefined;
+  for (let tries = 0; ; tries++) {
+    const answer = await answerOf(poll ? arm.pollValidation(poll) : arm.validateDeployment(request));
+    const details = answer instanceof ArmError ? [abridged(redactor.problem(answer.problem))] : undefined;
+    if (answer instanceof ArmError) {
+      if (poll ? endsPolling(answer) : !isPassing(answer))
+        throw new ProblemError({ code: validationFailedCode, message: 'ARM refuses the template.', details });
+    } else if (answer.done) {
+      return answer.predicted.map((id) => redactor.text(id));
+    } else {
+      poll = answer.poll;
+    }
+    const waitMs = answer.retryAfterMs ?? delayAfter(tries, timing.deploymentPoll);
+    if (clock.now() + waitMs > giveUpAt) {
+      throw new ProblemError({
+        code: 'ValidationUnfinished',
+        message: 'ARM did not finish validating the template in time.',
+        nextStep: 'Send the request again.',
+        details,
+      });
+    }
+    await sleep(waitMs);
+  }
+}
