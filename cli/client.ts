@@ -54,8 +54,8 @@ export class Client {
   }
 
   /** Returns the URL of the operation. */
-  async put(stack: ResourceId, body: unknown): Promise<string> {
-    return (await this.call('PUT', stack.urlPath, {}, body)).headers.get('azure-asyncoperation') ?? '';
+  async put(stack: ResourceId, body: unknown, query?: Record<string, string>): Promise<string> {
+    return (await this.call('PUT', stack.urlPath, query, body)).headers.get('azure-asyncoperation') ?? '';
   }
 
   /** Returns the URL of the operation, or nothing if there is no such stack. */

@@ -1,61 +1,79 @@
 import { readFile, stat } from 'node:fs/promises';
-import { isObject, type Json, type JsonObject, property, readJson } from '../shared/model/json.js';
-import { ProblemError } from '../shared/model/problem.js';
+import { dirname, join, resolve } from 'node:path';
+import { type Json, type JsonObject, readJson } from '../shared/model/json.js';
 import { caseless } from '../shared/model/resource-id.js';
 import { declaredParameters } from '../shared/model/template-parameters.js';
+import { type Compiled, compile } from './bicep/compile.js';
+import { isRemote, outlineOf } from './bicep/outline.js';
+import { bicepText, isBicep, isBicepParameters } from './bicep/source.js';
+import { asParameters, asTemplate, type Inputs } from './documents.js';
+import { fileBytesMax, invalidFile, tooLarge } from './file-errors.js';
+import { usageError } from './target.js';
 
-/** Generous, because indentation, comments and UTF-16 all fall away before the request is sent. */
-const fileBytesMax = 32 * 1024 * 1024;
+type Source = { path: string } | { name: string; text: string };
 
-function refuse(message: string, nextStep?: string): never {
-  throw new ProblemError({ code: 'InvalidFile', message, nextStep });
-}
+/** Each source is a parameter file or `name=value`, and a later one wins. A `.bicepparam` file can name the template. */
+export async function readInputs(templatePath: string | undefined, given: string[] = []): Promise<Inputs> {
+  const sources = given.map(sourceOf);
+  const paths = sources.flatMap((source) => ('path' in source ? [source.path] : []));
+  if (templatePath !== undefined && isBicepParameters(templatePath))
+    throw usageError(`${templatePath} is a parameter file.`, 'Pass it with -p.');
+  const misplaced = paths.find((path) => isBicep(path) && !isBicepParameters(path));
+  if (misplaced) throw usageError(`${misplaced} is a template.`, 'Pass it with -f.');
 
-async function readObject(path: string, what: string): Promise<JsonObject> {
-  if (/\.bicep(param)?$/i.test(path)) {
-    refuse(`${path} is Bicep, and Ebb takes JSON.`, 'Compile it with "bicep build" or "bicep build-params".');
-  }
-  const unreadable = ({ code }: NodeJS.ErrnoException): never =>
-    refuse(
-      `${what} ${path} ${code === 'ENOENT' ? 'does not exist' : code === 'EISDIR' ? 'is a folder' : `cannot be read (${code})`}.`,
-    );
-  if ((await stat(path).catch(unreadable)).size > fileBytesMax) {
-    refuse(`${path} is larger than the limit of ${fileBytesMax / 1024 / 1024} MiB.`);
-  }
-  const value = readJson(await readFile(path).catch(unreadable), path);
-  return isObject(value) ? value : refuse(`${path} must hold a JSON object.`);
-}
-
-export async function readTemplate(path: string): Promise<JsonObject> {
-  const template = await readObject(path, 'Template');
-  if (property(template, 'resources') === undefined) refuse(`${path} is not an ARM template: it has no "resources".`);
-  return template;
-}
-
-/** Each source is a parameter file or `name=value`. A later one wins. */
-export async function readParameters(sources: string[], template: JsonObject): Promise<JsonObject> {
+  const template = await readTemplate(templatePath ?? (await templateOf(paths.find(isBicepParameters))));
+  const pairs = (from: number, to?: number): [string, Json][] =>
+    sources.slice(from, to).flatMap((source) => ('name' in source ? [typed(source, template)] : []));
   const merged = new Map<string, [string, Json]>();
-  for (const source of sources) {
-    const [, name, text = ''] = /^([^=/\\]+)=(.*)$/s.exec(source) ?? [];
+  for (const [index, source] of sources.entries()) {
     const entries: [string, Json][] =
-      name === undefined
-        ? Object.entries(parametersIn(await readObject(source.replace(/^@/, ''), 'Parameter file')))
-        : [[name, { value: typed(name, text, template) }]];
+      'path' in source
+        ? Object.entries(await readParameters(source.path, Object.fromEntries(pairs(index))))
+        : pairs(index, index + 1).map(([name, value]) => [name, { value }]);
     for (const entry of entries) merged.set(caseless(entry[0]), entry);
   }
-  return Object.fromEntries(merged.values());
+  return { template, parameters: Object.fromEntries(merged.values()) };
 }
 
-/** A file is either a parameter document or only its `parameters`. */
-function parametersIn(file: JsonObject): JsonObject {
-  const inner = property(file, 'parameters');
-  const isDocument = property(file, '$schema') !== undefined || property(file, 'contentVersion') !== undefined;
-  if (isObject(inner) && (isDocument || property(inner, 'value') === undefined)) return inner;
-  return isDocument && inner === undefined ? {} : file;
+function sourceOf(source: string): Source {
+  const [, name, text = ''] = /^([^=/\\]+)=(.*)$/s.exec(source) ?? [];
+  return name === undefined ? { path: source.replace(/^@/, '') } : { name, text };
 }
 
-function typed(name: string, text: string, template: JsonObject): Json {
-  const type = declaredParameters(template).get(caseless(name))?.type;
-  if (type === undefined || type.endsWith('string')) return text;
-  return readJson(type === 'bool' ? caseless(text) : text, `The value of ${type} parameter "${name}"`);
+async function readBytes(path: string, what: string): Promise<Buffer> {
+  const unreadable = ({ code }: NodeJS.ErrnoException): never => {
+    const cause = code === 'ENOENT' ? 'does not exist' : code === 'EISDIR' ? 'is a folder' : `cannot be read (${code})`;
+    throw invalidFile(`${what} ${path} ${cause}.`);
+  };
+  if ((await stat(path).catch(unreadable)).size > fileBytesMax) throw tooLarge(path);
+  return readFile(path).catch(unreadable);
+}
+
+/** A template in a registry comes only with the compiled parameter file, which then stands for it. */
+async function templateOf(path: string | undefined): Promise<string> {
+  const using = path === undefined ? undefined : outlineOf(bicepText(await readBytes(path, 'Parameter file'))).using;
+  if (path === undefined || using === undefined)
+    throw usageError('No template is given.', 'Pass -f, or pass -p with a .bicepparam file that names its template.');
+  return isRemote(using) ? path : join(dirname(path), using);
+}
+
+const compileFile = (path: string, overrides?: JsonObject): Promise<Compiled> =>
+  compile(resolve(path), (text) => text.replaceAll(resolve(path), () => path), overrides);
+
+async function readTemplate(path: string): Promise<JsonObject> {
+  const bytes = await readBytes(path, 'Template');
+  return asTemplate(isBicep(path) ? ((await compileFile(path)).template ?? {}) : readJson(bytes, path), path);
+}
+
+/** The compiler is told of later values, since it refuses a file that leaves one out, and others may derive from them. */
+async function readParameters(path: string, later: JsonObject): Promise<JsonObject> {
+  const bytes = await readBytes(path, 'Parameter file');
+  const document = isBicep(path) ? (await compileFile(path, later)).parameters : readJson(bytes, path);
+  return asParameters(document ?? null, path);
+}
+
+function typed({ name, text }: { name: string; text: string }, template: JsonObject): [string, Json] {
+  const { name: declared = name, type } = declaredParameters(template).get(caseless(name)) ?? {};
+  if (type === undefined || type.endsWith('string')) return [declared, text];
+  return [declared, readJson(type === 'bool' ? caseless(text) : text, `The value of ${type} parameter "${name}"`)];
 }

@@ -5,6 +5,16 @@ import { exitCodes } from './exit-codes.js';
 import type { TargetOptions } from './target.js';
 import { printNote } from './terminal.js';
 
+/** The exit code of `work`, or nothing as soon as Ctrl+C is pressed. */
+export function unlessInterrupted(work: () => Promise<number>): Promise<number | undefined> {
+  let interrupt = (): void => {};
+  const interrupted = new Promise<undefined>((resolve) => {
+    interrupt = () => resolve(undefined);
+  });
+  process.once('SIGINT', interrupt);
+  return Promise.race([work(), interrupted]).finally(() => process.off('SIGINT', interrupt));
+}
+
 /** Runs a command that waits for an operation. Ctrl+C ends the wait, leaves the operation alone, and says how to go on. */
 export async function untilInterrupted(
   stack: ResourceId,
@@ -12,15 +22,11 @@ export async function untilInterrupted(
   work: (onAccepted: (operationUrl: string) => void) => Promise<number>,
 ): Promise<number> {
   let operation: string | undefined;
-  let interrupt = (): void => {};
-  const interrupted = new Promise<undefined>((resolve) => {
-    interrupt = () => resolve(undefined);
-  });
-  process.once('SIGINT', interrupt);
-  const working = work((url) => {
-    operation = /\/operations\/([\w-]+)/.exec(url)?.[1];
-  });
-  const exitCode = await Promise.race([working, interrupted]).finally(() => process.off('SIGINT', interrupt));
+  const exitCode = await unlessInterrupted(() =>
+    work((url) => {
+      operation = /\/operations\/([\w-]+)/.exec(url)?.[1];
+    }),
+  );
   if (exitCode !== undefined) return exitCode;
 
   const isRun = isCleanup(stack.text);

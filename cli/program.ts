@@ -2,6 +2,7 @@ import { createRequire } from 'node:module';
 import { Command } from 'commander';
 import type { Finish } from './flags/common.js';
 import { addEventCommands } from './flags/events.js';
+import { addGitCommands } from './flags/git.js';
 import { addLedgerCommands } from './flags/ledger.js';
 import { addLocalCommands } from './flags/local.js';
 import { addStackCommands } from './flags/stacks.js';
@@ -15,6 +16,7 @@ export function createProgram(finish: Finish): Command {
     .exitOverride();
 
   addStackCommands(program, finish);
+  addGitCommands(program, finish);
   addLedgerCommands(program, finish);
   addEventCommands(program, finish);
   addLocalCommands(program, finish);

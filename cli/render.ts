@@ -165,6 +165,7 @@ export function stackLines(stack: StackView): string[] {
   return [
     `${name}: ${provisioningState}`,
     id,
+    ...(properties.commit ? [`From commit ${properties.commit}`] : []),
     `On unmanage: ${action.resources} resources, ${action.resourceGroups} resource groups, ${action.managementGroups} management groups`,
     ...(action.retention ? [`What is detached is deleted after ${action.retention}`] : []),
     `Deny settings: ${enforced}${(denyEnforcement?.denySettings.mode ?? 'none') === denySettings.mode ? '' : ` (the last request was for ${denySettings.mode})`}`,

@@ -1,5 +1,6 @@
 import { ProblemError } from '../shared/model/problem.js';
-import type { NoDeleteAction, UnmanagePolicy } from '../shared/model/stack.js';
+import { type NoDeleteAction, noRetention, type UnmanagePolicy } from '../shared/model/stack.js';
+import { queryOf } from './client.js';
 
 /** The values of `--action-on-unmanage`, as `az stack` names them. */
 export const unmanageActions = {
@@ -9,6 +10,12 @@ export const unmanageActions = {
 } satisfies Record<string, Partial<UnmanagePolicy>>;
 
 export type UnmanageChoice = keyof typeof unmanageActions;
+
+/** From the one that deletes least. */
+export const unmanageChoices = Object.keys(unmanageActions) as UnmanageChoice[];
+
+export const mostCareful = (choices: UnmanageChoice[]): UnmanageChoice =>
+  unmanageChoices.find((choice) => choices.includes(choice)) ?? 'detachAll';
 
 /** The flags that `deploy` and `delete` share. */
 export interface RemovalFlags {
@@ -31,6 +38,15 @@ export const policyOf = (flags: RemovalFlags): Partial<UnmanagePolicy> => ({
   deleteWithGroup: flags.deleteWithGroup,
   retention: flags.retention || undefined,
 });
+
+export function deleteQueryOf(flags: RemovalFlags): Record<string, string> {
+  const policy = { ...policyOf(flags), ...(flags.retention === false && { retention: noRetention }) };
+  const actions = Object.entries(policy).map(([field, action]) => [
+    `unmanageAction.${field.replace(/^./, (first) => first.toUpperCase())}`,
+    action?.toString(),
+  ]);
+  return queryOf({ ...Object.fromEntries(actions), deadline: flags.deadline });
+}
 
 /** What a confirmation must add, to go after its question. */
 export const extrasOf = ({ purge, deleteByProducts, deleteWithGroup, retention }: RemovalFlags): string =>

@@ -1,13 +1,12 @@
 import type { OperationView } from '../../shared/api/views.js';
 import type { ResourceId } from '../../shared/model/resource-id.js';
-import { noRetention } from '../../shared/model/stack.js';
-import { type Client, queryOf } from '../client.js';
+import type { Client } from '../client.js';
 import { exitCodeOf } from '../exit-codes.js';
 import { untilInterrupted } from '../interrupt.js';
 import { follow } from '../progress.js';
 import { findStack, otherScopesHint, type TargetOptions } from '../target.js';
 import { confirm, type Print, printJson, printNote } from '../terminal.js';
-import { extrasOf, policyOf, type RemovalFlags, requireDeletingAction } from '../unmanage.js';
+import { deleteQueryOf, extrasOf, type RemovalFlags, requireDeletingAction } from '../unmanage.js';
 import { printOutcome } from './watch.js';
 
 export async function remove(
@@ -42,12 +41,7 @@ export async function deleteStack(
   print: Print,
   onAccepted?: (operationUrl: string) => void,
 ): Promise<OperationView | undefined> {
-  const policy = { ...policyOf(flags), ...(flags.retention === false && { retention: noRetention }) };
-  const actions = Object.entries(policy).map(([field, action]) => [
-    `unmanageAction.${field.replace(/^./, (first) => first.toUpperCase())}`,
-    action?.toString(),
-  ]);
-  const url = await client.delete(stack, queryOf({ ...Object.fromEntries(actions), deadline: flags.deadline }));
+  const url = await client.delete(stack, deleteQueryOf(flags));
   if (url === undefined) return undefined;
   onAccepted?.(url);
   return follow(client, url, print);

@@ -6,7 +6,7 @@ import { startDev } from '../../infra/local/dev.js';
 import { scopeId, stackId } from '../../shared/model/stack-address.js';
 import { Client, type Endpoint } from '../client.js';
 import { exitCodes } from '../exit-codes.js';
-import { readTemplate } from '../input-files.js';
+import { readInputs } from '../input-files.js';
 import { counted, outcomeLines } from '../render.js';
 import { stopRequested } from '../signals.js';
 import { localSubscription } from '../target.js';
@@ -39,11 +39,7 @@ async function perform(service: Endpoint & { armUrl: string }): Promise<number> 
 
   print('');
   print('Deploying examples/image-builder. If its identity were deleted first, its image template could never be.');
-  const body = requestBody(
-    await readTemplate(templateFile),
-    {},
-    { location: 'westeurope', actionOnUnmanage: 'deleteAll' },
-  );
+  const body = requestBody(await readInputs(templateFile), { location: 'westeurope', actionOnUnmanage: 'deleteAll' });
   const deployed = await deployStack(client, stack, body, print);
   for (const line of outcomeLines(stack.name, deployed.operation, deployed.view)) print(line);
   if (deployed.operation.error) return exitCodes.failed;

@@ -1,9 +1,9 @@
 import type { OperationView, StackView } from '../../shared/api/views.js';
-import type { JsonObject } from '../../shared/model/json.js';
 import type { ResourceId } from '../../shared/model/resource-id.js';
 import type { Client } from '../client.js';
+import type { Inputs } from '../documents.js';
 import { exitCodeOf } from '../exit-codes.js';
-import { readParameters, readTemplate } from '../input-files.js';
+import { readInputs } from '../input-files.js';
 import { untilInterrupted } from '../interrupt.js';
 import { follow } from '../progress.js';
 import { outcomeLines } from '../render.js';
@@ -15,17 +15,19 @@ import { extrasOf, policyOf, type RemovalFlags, requireDeletingAction } from '..
 interface Deployment extends RemovalFlags {
   location?: string;
   description?: string;
+  tags?: Record<string, string>;
   /** An ISO 8601 duration. `false` is what `--no-ttl` gives. */
   ttl?: string | false;
 }
 
 export async function deploy(
   name: string | undefined,
-  options: TargetOptions & Deployment & SafeguardFlags & { templateFile: string; parameters?: string[]; yes?: boolean },
+  options: TargetOptions &
+    Deployment &
+    SafeguardFlags & { templateFile?: string; parameters?: string[]; yes?: boolean },
 ): Promise<number> {
   requireDeletingAction(options);
-  const template = await readTemplate(options.templateFile);
-  const parameters = await readParameters(options.parameters ?? [], template);
+  const inputs = await readInputs(options.templateFile, options.parameters);
   const { client, stack } = await findStack(name, options);
   const existing = (await client.find(stack))?.properties;
   const safeguards = safeguardsOf(options, existing);
@@ -49,12 +51,7 @@ export async function deploy(
   }
 
   const { resourcesWithoutDeleteSupport = earlier.resourcesWithoutDeleteSupport } = options;
-  const body = requestBody(
-    template,
-    parameters,
-    { ...options, resourcesWithoutDeleteSupport, retention, ttl },
-    safeguards,
-  );
+  const body = requestBody(inputs, { ...options, resourcesWithoutDeleteSupport, retention, ttl }, safeguards);
   return untilInterrupted(stack, options, async (onAccepted) => {
     const { operation, view } = await deployStack(client, stack, body, printNote, onAccepted);
     if (options.json) printJson(view);
@@ -66,13 +63,13 @@ export async function deploy(
 }
 
 export function requestBody(
-  template: JsonObject,
-  parameters: JsonObject,
+  { template, parameters }: Inputs,
   deployment: Deployment,
   safeguards: Safeguards = safeguardsOf({}),
 ): unknown {
   return {
     location: deployment.location,
+    tags: deployment.tags,
     properties: {
       template,
       parameters,

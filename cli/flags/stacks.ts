@@ -1,12 +1,12 @@
 import { type Command, Option } from 'commander';
 import { denyModes } from '../../shared/model/protection.js';
 import { noDeleteActions } from '../../shared/model/stack.js';
-import { unmanageActions } from '../unmanage.js';
+import { unmanageChoices } from '../unmanage.js';
 import { count, type Finish, scopeCommand } from './common.js';
 import { deadline, period } from './durations.js';
 
 const unmanageOption = (description: string): Option =>
-  new Option('--action-on-unmanage <action>', description).choices(Object.keys(unmanageActions));
+  new Option('--action-on-unmanage <action>', description).choices(unmanageChoices);
 
 export function addStackCommands(program: Command, finish: Finish): void {
   const stackCommand = (name: string, description: string, parent = program): Command =>
@@ -36,7 +36,10 @@ export function addStackCommands(program: Command, finish: Finish): void {
     stackCommand(name, description).option('--operation <id>', "which operation (default: the stack's latest)");
 
   removalCommand('deploy', 'create or update a stack')
-    .requiredOption('-f, --template-file <path>', 'an ARM template in JSON')
+    .option(
+      '-f, --template-file <path>',
+      'a template, in JSON or Bicep (default: the one that a .bicepparam file names)',
+    )
     .option('-p, --parameters <source...>', 'parameter files and name=value pairs; a later one wins')
     .option('-l, --location <region>', 'where ARM keeps the deployment; required outside a resource group')
     .option('--description <text>', "the stack's description")

@@ -37,7 +37,8 @@ export function readJson(source: Uint8Array | string, what: string): Json {
   const refuse = (cause: string): never => {
     throw new ProblemError({ code: 'InvalidJson', message: `${what} is not valid JSON: ${cause}.` });
   };
-  const original = typeof source === 'string' ? source : (decode(source) ?? refuse('it is not UTF-8 or UTF-16 text'));
+  const original =
+    typeof source === 'string' ? source : (decodeText(source) ?? refuse('it is not UTF-8 or UTF-16 text'));
   if (original.trim() === '') refuse('it is empty');
   const { text, originalOffset } = escapeLineBreaksInStrings(original);
   const refuseAt = (cause: string, offset: number): never => {
@@ -88,9 +89,10 @@ export function readJson(source: Uint8Array | string, what: string): Json {
 export const parseJson = (text: string, what: string): Json =>
   /[:,[]\s*-?\d{16}/.test(text) ? readJson(text, what) : JSON.parse(text);
 
-function decode(bytes: Uint8Array): string | undefined {
+/** Gives nothing unless the bytes are UTF-8 or UTF-16. */
+export function decodeText(bytes: Uint8Array): string | undefined {
   const [first, second] = bytes;
-  // JSON starts with an ASCII character, so a zero byte gives UTF-16 away even without a BOM.
+  // JSON and Bicep start with an ASCII character, so a zero byte gives UTF-16 away even without a BOM.
   const littleEndian = (first === 0xff && second === 0xfe) || (first !== 0 && second === 0);
   const bigEndian = (first === 0xfe && second === 0xff) || first === 0;
   try {

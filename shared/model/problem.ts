@@ -39,3 +39,13 @@ export function abridged(problem: Problem, budget = { characters: problemCharact
   }
   return result;
 }
+
+/** The value of `work`, or the error that a user can act on. Any other error is thrown. */
+export function attempt<Value>(work: () => Value): Value | ProblemError {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof ProblemError) return error;
+    throw error;
+  }
+}

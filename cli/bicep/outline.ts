@@ -1,0 +1,84 @@
+import { type Token, tokensOf } from './tokens.js';
+
+/** What a change set needs to know of a Bicep file. Paths are as it writes them. */
+export interface Outline {
+  /** A parameter file's template. */
+  using?: string;
+  /** Modules, imports, and other files that it names outright. */
+  references: string[];
+  /** Files that it loads by a computed path, with `*` for what is not known here. */
+  patterns: string[];
+  /** With `patterns`, every string in the file, since one of them may be such a path. */
+  strings: string[];
+  needsParameters: boolean;
+  firstResourceType?: string;
+}
+
+const loaders = /^load(TextContent|FileAsBase64|JsonContent|YamlContent|DirectoryFileInfo)$/;
+const referringWords = ['module', 'import', 'extends', 'extension', 'test'];
+/** Registries and template specs, and the namespaces of an `import 'az@1.0.0'`. */
+export const isRemote = (path: string): boolean => /^(br|ts)[:/].*:|^\w+@[\d.]+$/.test(path);
+const variableHopsMax = 4;
+
+const isSign = (token: Token | undefined, text: string): boolean => token?.kind === 'sign' && token.text === text;
+const firstString = (statement: Token[]): string | undefined => statement.find(({ kind }) => kind === 'string')?.text;
+
+export function outlineOf(source: string): Outline {
+  const tokens = tokensOf(source);
+  const statements = statementsOf(tokens);
+  const starting = (...words: string[]): Token[][] => statements.filter(([first]) => words.includes(first?.text ?? ''));
+  const definitions = (word: string): Map<string, Token[]> =>
+    new Map(starting(word).map((each) => [each[1]?.text ?? '', each.slice(each.findIndex((t) => isSign(t, '=')) + 1)]));
+
+  const levels = levelsOf(tokens);
+  const variables = definitions('var');
+  const loaded = levels.flatMap((level) => loadedPaths(level, variables));
+  const patterns = loaded.filter((path) => path.includes('*'));
+  const named = starting(...referringWords).flatMap((each) => firstString(each) ?? []);
+  const types = definitions('type');
+  const isNullable = (type: Token[]): boolean => isSign(type.at(-1), '?');
+  const isOptional = ([, , ...rest]: Token[]): boolean =>
+    rest.some((token) => isSign(token, '=')) || isNullable(rest) || isNullable(types.get(rest[0]?.text ?? '') ?? []);
+  return {
+    using: firstString(starting('using')[0] ?? []),
+    references: [...named.filter((path) => !isRemote(path)), ...loaded.filter((path) => !path.includes('*'))],
+    patterns,
+    strings: patterns.length > 0 ? levels.flat().flatMap(({ kind, text }) => (kind === 'string' ? [text] : [])) : [],
+    needsParameters: !starting('param').every(isOptional),
+    firstResourceType: firstString(starting('resource').find((each) => each[3]?.text !== 'existing') ?? [])?.split(
+      '@',
+    )[0],
+  };
+}
+
+/** Each top-level line, less what is inside brackets. */
+function statementsOf(tokens: Token[]): Token[][] {
+  const statements: Token[][] = [[]];
+  for (const token of tokens.filter(({ depth }) => depth === 0)) {
+    if (token.kind === 'line') statements.push([]);
+    else statements.at(-1)?.push(token);
+  }
+  return statements.filter(([first]) => first?.kind === 'word');
+}
+
+/** The file's own tokens, and those of each `${…}`. */
+const levelsOf = (tokens: Token[]): Token[][] => [
+  tokens,
+  ...tokens.flatMap(({ holes = [] }) => holes.flatMap((hole) => levelsOf(hole.tokens))),
+];
+
+function loadedPaths(level: Token[], variables: Map<string, Token[]>): string[] {
+  const tokens = level.filter(({ kind }) => kind !== 'line');
+  return tokens.flatMap(({ kind, text }, index) => {
+    if (kind !== 'word' || !loaders.test(text) || !isSign(tokens[index + 1], '(')) return [];
+    const isSimple = [',', ')'].some((sign) => isSign(tokens[index + 3], sign));
+    const path = isSimple ? textOf(tokens.slice(index + 2, index + 3), variables, variableHopsMax) : '*';
+    return text === 'loadDirectoryFileInfo' ? `${path}/*` : path;
+  });
+}
+
+function textOf([token, ...more]: Token[], variables: Map<string, Token[]>, hops: number): string {
+  if (!token || more.length > 0 || hops === 0) return '*';
+  if (token.kind !== 'string') return textOf(variables.get(token.text) ?? [], variables, hops - 1);
+  return token.text + (token.holes ?? []).map((hole) => textOf(hole.tokens, variables, hops) + hole.text).join('');
+}

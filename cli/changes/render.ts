@@ -1,0 +1,79 @@
+import { counted, table, titled } from '../render.js';
+import type { ChangeSet } from './change-set.js';
+import type { DeclaredStack } from './declaration.js';
+import type { Finding } from './finding.js';
+import { short } from './range.js';
+import type { Removal } from './removals.js';
+
+export interface StackEntry {
+  name: string;
+  scope: string;
+  template: string;
+  parameters: string | null;
+}
+
+export const entryOf = ({ id, template, parameters }: DeclaredStack): StackEntry => ({
+  name: id.name,
+  scope: id.parent?.text ?? '',
+  template: template.path,
+  parameters: parameters?.path ?? null,
+});
+
+export const skippedJson = (skipped: Finding[]): object =>
+  skipped.length === 0
+    ? {}
+    : { skipped: skipped.map(({ path, problem }) => ({ path: path || undefined, ...problem })) };
+
+export const skippedLines = (skipped: Finding[]): string[] => skipped.flatMap(({ problem }) => titled('Note', problem));
+
+export const changesJson = (changes: ChangeSet): object => ({
+  deploy: changes.deploy.map(entryOf),
+  delete: changes.delete.map(entryOf),
+  ...skippedJson(changes.skipped),
+});
+
+type Listed = Pick<ChangeSet, 'from' | 'to' | 'deploy' | 'delete' | 'skipped'>;
+
+const summaryOf = (changes: Listed): string =>
+  `From ${short(changes.from)} to ${short(changes.to)}: ${counted(changes.deploy.length, 'stack')} to deploy, ${changes.delete.length} to delete.`;
+
+const deleteWord = ({ action = 'deleteAll' }: Removal): string => `delete (${action})`;
+
+const rowsOf = (changes: Listed): [string, DeclaredStack][] => [
+  ...changes.deploy.map((stack): [string, DeclaredStack] => ['deploy', stack]),
+  ...changes.delete.map((stack): [string, DeclaredStack] => [deleteWord(stack), stack]),
+];
+
+export const changesLines = (changes: Listed): string[] => [
+  ...table(rowsOf(changes).map(([word, { id, path }]) => [word, id.name, id.parent?.text ?? '', path])),
+  ...skippedLines(changes.skipped),
+  summaryOf(changes),
+];
+
+/** A code span, in which nothing is a link, a mention or markup. */
+function code(text: string): string {
+  const fence = '`'.repeat(Math.max(0, ...(text.match(/`+/g) ?? []).map(({ length }) => length)) + 1);
+  return fence.length === 1 && text.trim() === text ? `\`${text}\`` : `${fence} ${text} ${fence}`;
+}
+
+/** A table splits at a bar even inside a code span. */
+const cell = (text: string | null): string => (text ? code(text).replace(/(\\*)\|/g, '$1$1\\|') : '');
+
+export function changesMarkdown(changes: Listed): string[] {
+  const rows = rowsOf(changes).map(([word, stack]) => {
+    const cells = Object.values(entryOf(stack)).map(cell);
+    return `| ${[word === 'deploy' ? word : `**${word}**`, ...cells].join(' | ')} |`;
+  });
+  const skipped = changes.skipped.map(
+    ({ problem }) => `- ${code([problem.message, problem.nextStep ?? []].flat().join(' '))}`,
+  );
+  return [
+    '### Stack changes',
+    '',
+    summaryOf(changes),
+    ...(rows.length > 0
+      ? ['', '| Action | Stack | Scope | Template | Parameters |', '| --- | --- | --- | --- | --- |', ...rows]
+      : []),
+    ...(skipped.length > 0 ? ['', '#### Notes', '', ...skipped] : []),
+  ];
+}

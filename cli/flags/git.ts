@@ -1,0 +1,26 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { count, type Finish, serviceCommand } from './common.js';
+
+const withRange = (command: Command): Command =>
+  command
+    .option('--from <revision>', 'the commit that was pushed last (default: the first parent of --to)')
+    .option('--to <revision>', 'the commit to go to', 'HEAD')
+    .addOption(new Option('--all', 'take every stack of --to, as for a first commit').conflicts('from'));
+
+function width(text: string): number {
+  if (/^0+$/.test(text)) throw new InvalidArgumentError('It must be 1 or more.');
+  return count(text);
+}
+
+export function addGitCommands(program: Command, finish: Finish): void {
+  withRange(program.command('changes').description('show which stacks a range of commits deploys and deletes'))
+    .option('--json', 'print only JSON on standard output')
+    .addOption(new Option('--markdown', 'print Markdown, for a pull request').conflicts('json'))
+    .action(async (options) => finish((await import('../commands/changes.js')).changes(options)));
+
+  withRange(serviceCommand(program, 'push', 'deploy and delete the stacks that a range of commits changes'))
+    .option('--parallel <count>', 'how many stacks at a time (default: Core.ThrottleLimit, or 5)', width)
+    .option('--force', 'go ahead whichever commit a stack records, even a newer one or this one')
+    .option('-y, --yes', 'do not ask before a push that can delete')
+    .action(async (options) => finish(await (await import('../commands/push.js')).push(options)));
+}

@@ -1,0 +1,59 @@
+import { removalHeldCode } from '../../shared/model/source.js';
+import { short } from '../changes/range.js';
+import { changesLines, entryOf, skippedJson } from '../changes/render.js';
+import { outcomeLines, titled } from '../render.js';
+import { isDone, type Outcome, titleOf } from './outcome.js';
+import type { Plan } from './plan.js';
+import { deleteChoice } from './requests.js';
+
+/** The change set as it will be carried out. */
+export const planLines = (plan: Plan): string[] =>
+  changesLines({
+    ...plan,
+    delete: plan.delete.flatMap((stack) => {
+      const { view } = plan.standingOf(stack);
+      return view ? [{ ...stack, action: deleteChoice(stack, view) }] : [];
+    }),
+  });
+
+export function pushJson(plan: Plan, outcomes: Outcome[]): object {
+  const entries = (wanted: Outcome['action']): object[] =>
+    outcomes.flatMap(({ stack, action, ...result }) => (action === wanted ? [{ ...entryOf(stack), ...result }] : []));
+  return {
+    from: plan.from,
+    to: plan.to,
+    deploy: entries('deploy'),
+    delete: entries('delete'),
+    ...skippedJson(plan.skipped),
+  };
+}
+
+function stackLines({ stack, action, status, error, operations }: Outcome): string[] {
+  const title = titleOf(stack);
+  const lines = operations.flatMap((operation, index) => {
+    // A hold is lifted by the next operation or the next push, and its own advice is for those who asked for it.
+    const isHeld = index === operations.length - 1 && operation.warnings?.some(({ code }) => code === removalHeldCode);
+    const warnings = operation.warnings?.filter(({ code }) => code !== removalHeldCode);
+    return [
+      ...outcomeLines(title, { ...operation, warnings }),
+      ...(isHeld ? [`What has left the template of ${title} stays until a push succeeds.`] : []),
+    ];
+  });
+  if (status === 'unchanged')
+    return [action === 'deploy' ? `${title} is up to date.` : `${title} does not exist, so nothing was deleted.`];
+  return error && error !== operations.at(-1)?.error ? [...lines, ...titled(title, error)] : lines;
+}
+
+export function pushLines(plan: Plan, outcomes: Outcome[]): string[] {
+  const count = (status: Outcome['status'], action?: Outcome['action']): number =>
+    outcomes.filter((each) => each.status === status && (action ?? each.action) === each.action).length;
+  const counts = [
+    `${count('succeeded', 'deploy')} deployed`,
+    `${count('succeeded', 'delete')} deleted`,
+    `${count('unchanged')} unchanged`,
+    `${count('failed')} failed`,
+    `${count('notStarted')} not started`,
+  ];
+  const ending = outcomes.every(isDone) ? 'succeeded' : 'failed';
+  return [...outcomes.flatMap(stackLines), `Push of ${short(plan.to)} ${ending}: ${counts.join(', ')}.`];
+}
