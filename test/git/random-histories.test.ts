@@ -12,10 +12,10 @@ import {
   shortName,
   within,
 } from '../support/repository.js';
+import { historySeeds } from '../support/seeds.js';
 import { useWorlds } from '../support/world.js';
 
 const newWorld = useWorlds();
-const seed = Number(process.env.EBB_TEST_SEED ?? 6);
 
 const stems = ['a', 'b c', 'é[1]'];
 const variants = ['', '.x1', '.x2'];
@@ -31,7 +31,7 @@ const edit = fc.record({
     'dropTemplate',
     'rename',
     'module',
-    'dropStackFile',
+    'stackFile',
   ),
   stem: fc.constantFrom(...stems),
   other: fc.constantFrom(...stems),
@@ -60,12 +60,11 @@ function filesOf(history, withBicep) {
       if (kind === 'dropTemplate') templates.delete(stem);
       if (kind === 'rename' && found && !templates.has(other)) templates.set(other, found).delete(stem);
       if (kind === 'module') moduleVersion = version;
-      if (kind === 'dropStackFile' && !stackFiles.delete(stem)) stackFiles.add(stem);
+      if (kind === 'stackFile' && !stackFiles.delete(stem)) stackFiles.add(stem);
     }
     const files = {
       '.deploymentStacks.json': { actionOnUnmanage: 'deleteAll' },
       'shared.bicep': bicepIdentity(moduleVersion),
-      'user.txt': '',
     };
     if (!withBicep) delete files['shared.bicep'];
     else files['caller.bicep'] = "module m 'shared.bicep' = {}";
@@ -84,11 +83,12 @@ function filesOf(history, withBicep) {
   });
 }
 
-const numbered = (histories) => histories.map((history, index) => [index, history]);
+const histories = (seeds) =>
+  historySeeds(seeds).map((seed) => [seed, ...fc.sample(historyOf(7), { seed, numRuns: 1 })]);
 
-test.each(numbered(fc.sample(historyOf(7), { seed, numRuns: 8 })))(
+test.each(histories('1-8'))(
   'in history %i, every range gives the stacks that its commits give one by one',
-  (_index, history) => {
+  (_seed, history) => {
     const folder = 'root/team (11111111-2222-3333-4444-555555555555)';
     const repository = newRepository();
     const commits = [{ id: repository.commit({ 'settings.json': azOpsSettings() }), stacks: {} }];
@@ -132,9 +132,9 @@ test.each(numbered(fc.sample(historyOf(7), { seed, numRuns: 8 })))(
   },
 );
 
-test.each(numbered(fc.sample(historyOf(7), { seed, numRuns: 3 })))(
+test.each(histories('1-3'))(
   'in history %i, pushing commit by commit and pushing the whole range leave the same cloud',
-  async (_index, history) => {
+  async (_seed, history) => {
     const commits = filesOf(
       [
         [

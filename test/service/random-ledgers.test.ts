@@ -7,6 +7,7 @@ import { startDueCleanups } from '../../shared/operations/cleanup/start.js';
 import { processStep } from '../../shared/operations/process-step.js';
 import { crash, fuseOnRuns } from '../support/crashes.js';
 import { day, decide, detaching, entries, feed, hour, machineSet, states } from '../support/ledger.js';
+import { historySeeds } from '../support/seeds.js';
 import { existing, guarded } from '../support/stacks.js';
 import {
   deleteAll,
@@ -23,8 +24,7 @@ import {
 import { useWorlds } from '../support/world.js';
 
 const newWorld = useWorlds();
-const [first, last = first] = (process.env.HISTORY_SEEDS ?? '1-2').split('-').map(Number);
-const seeds = Array.from({ length: last - first + 1 }, (_, index) => first + index);
+const seeds = historySeeds('1-2');
 const movesPerHistory = 60;
 
 const retentions = { week: 'P7D', days: 'P3D', never: undefined };
