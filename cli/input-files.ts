@@ -1,6 +1,6 @@
 import { readFile, stat } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
-import { type Json, type JsonObject, readJson } from '../shared/model/json.js';
+import { type Json, type JsonObject, property, readJson } from '../shared/model/json.js';
 import { caseless } from '../shared/model/resource-id.js';
 import { declaredParameters } from '../shared/model/template-parameters.js';
 import { type Compiled, compile } from './bicep/compile.js';
@@ -22,15 +22,13 @@ export async function readInputs(templatePath: string | undefined, given: string
   if (misplaced) throw usageError(`${misplaced} is a template.`, 'Pass it with -f.');
 
   const template = await readTemplate(templatePath ?? (await templateOf(paths.find(isBicepParameters))));
-  const pairs = (from: number, to?: number): [string, Json][] =>
-    sources.slice(from, to).flatMap((source) => ('name' in source ? [typed(source, template)] : []));
   const merged = new Map<string, [string, Json]>();
-  for (const [index, source] of sources.entries()) {
-    const entries: [string, Json][] =
+  for (const source of sources.toReversed()) {
+    const entries =
       'path' in source
-        ? Object.entries(await readParameters(source.path, Object.fromEntries(pairs(index))))
-        : pairs(index, index + 1).map(([name, value]) => [name, { value }]);
-    for (const entry of entries) merged.set(caseless(entry[0]), entry);
+        ? Object.entries(await readParameters(source.path, template, merged))
+        : [typed(source, template)];
+    for (const entry of entries) if (!merged.has(caseless(entry[0]))) merged.set(caseless(entry[0]), entry);
   }
   return { template, parameters: Object.fromEntries(merged.values()) };
 }
@@ -66,14 +64,25 @@ async function readTemplate(path: string): Promise<JsonObject> {
 }
 
 /** The compiler is told of later values, since it refuses a file that leaves one out, and others may derive from them. */
-async function readParameters(path: string, later: JsonObject): Promise<JsonObject> {
+async function readParameters(
+  path: string,
+  template: JsonObject,
+  later: Map<string, [string, Json]>,
+): Promise<JsonObject> {
   const bytes = await readBytes(path, 'Parameter file');
-  const document = isBicep(path) ? (await compileFile(path, later)).parameters : readJson(bytes, path);
-  return asParameters(document ?? null, path);
+  if (!isBicep(path)) return asParameters(readJson(bytes, path), path);
+  const overrides = [...declaredParameters(template)].flatMap(([key, { name }]) => {
+    const value = property(later.get(key)?.[1], 'value');
+    return value === undefined ? [] : [[name, value]];
+  });
+  return asParameters((await compileFile(path, Object.fromEntries(overrides))).parameters ?? null, path);
 }
 
 function typed({ name, text }: { name: string; text: string }, template: JsonObject): [string, Json] {
-  const { name: declared = name, type } = declaredParameters(template).get(caseless(name)) ?? {};
-  if (type === undefined || type.endsWith('string')) return [declared, text];
-  return [declared, readJson(type === 'bool' ? caseless(text) : text, `The value of ${type} parameter "${name}"`)];
+  const type = declaredParameters(template).get(caseless(name))?.type;
+  if (type === undefined || type.endsWith('string')) return [name, { value: text }];
+  return [
+    name,
+    { value: readJson(type === 'bool' ? caseless(text) : text, `The value of ${type} parameter "${name}"`) },
+  ];
 }

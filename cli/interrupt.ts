@@ -5,14 +5,16 @@ import { exitCodes } from './exit-codes.js';
 import type { TargetOptions } from './target.js';
 import { printNote } from './terminal.js';
 
-/** The exit code of `work`, or nothing as soon as Ctrl+C is pressed. */
-export function unlessInterrupted(work: () => Promise<number>): Promise<number | undefined> {
+/** The exit code of `work`, or nothing as soon as one of the signals comes. */
+export function unlessInterrupted(signals: NodeJS.Signals[], work: () => Promise<number>): Promise<number | undefined> {
   let interrupt = (): void => {};
   const interrupted = new Promise<undefined>((resolve) => {
     interrupt = () => resolve(undefined);
   });
-  process.once('SIGINT', interrupt);
-  return Promise.race([work(), interrupted]).finally(() => process.off('SIGINT', interrupt));
+  for (const signal of signals) process.once(signal, interrupt);
+  return Promise.race([work(), interrupted]).finally(() => {
+    for (const signal of signals) process.off(signal, interrupt);
+  });
 }
 
 /** Runs a command that waits for an operation. Ctrl+C ends the wait, leaves the operation alone, and says how to go on. */
@@ -22,7 +24,7 @@ export async function untilInterrupted(
   work: (onAccepted: (operationUrl: string) => void) => Promise<number>,
 ): Promise<number> {
   let operation: string | undefined;
-  const exitCode = await unlessInterrupted(() =>
+  const exitCode = await unlessInterrupted(['SIGINT'], () =>
     work((url) => {
       operation = /\/operations\/([\w-]+)/.exec(url)?.[1];
     }),

@@ -53,7 +53,7 @@ function failureOf(path: string, complaint: string, ending: string): Problem {
   const errors = [...complaint.matchAll(/^(.*\(\d+,\d+\)) : Error ([-\w]+): (.*)$/gm)];
   const details = errors
     .slice(0, diagnosticsShownMax)
-    .map(([, place, code = '', cause]) => ({ code, message: `${place}: ${cause}` }));
+    .map(([, place, code = '', cause = '']) => ({ code, message: `${place}: ${withoutValue(cause)}` }));
   if (details.length > 0) return { code: 'BicepFailed', message: `${path} does not compile.`, details };
   return {
     code: 'BicepFailed',
@@ -61,3 +61,6 @@ function failureOf(path: string, complaint: string, ending: string): Problem {
     nextStep: 'Check that "bicep --version" runs, and gives 0.29 or later.',
   };
 }
+
+/** To Bicep, a string's type is the string itself, which may be a secret from the environment or the command line. */
+const withoutValue = (cause: string): string => cause.replace(/(provided value is of type )"'.*'"/, '$1"string"');

@@ -3,7 +3,7 @@ import { remember } from '../../shared/model/remember.js';
 import { matchesWildcard } from '../../shared/model/wildcard.js';
 import { folderOf, foldersAbove, pathIn, resolvePath } from '../git/paths.js';
 import type { Tree } from '../git/tree.js';
-import { type Outline, outlineOf } from './outline.js';
+import { isRemote, type Outline, outlineOf } from './outline.js';
 import { bicepConfigName, bicepText, isBicep } from './source.js';
 
 /** Every file that compiling one file may read. */
@@ -16,6 +16,7 @@ export interface Closure {
 /** Which of a commit's files use which. */
 export class BicepGraph {
   private readonly sources: string[];
+  private readonly guesses = new Map<string, string[]>();
   private used?: Set<string>;
 
   /** `outlines` is keyed by contents, so that commits can share it. */
@@ -62,7 +63,7 @@ export class BicepGraph {
   }
 
   private *readBy(asked: string, path: string, withTemplate: boolean): Iterable<[string, string]> {
-    const { using, references, patterns, strings } = this.outline(path);
+    const { using, references } = this.outline(path);
     const folder = folderOf(asked);
     for (const above of foldersAbove(asked)) {
       const config = this.tree.find(pathIn(above, bicepConfigName));
@@ -70,7 +71,7 @@ export class BicepGraph {
       yield [pathIn(above, bicepConfigName), config];
       break;
     }
-    for (const relative of [...references, ...(withTemplate && using ? [using] : [])]) {
+    for (const relative of [...references, ...(using && !isRemote(using) ? [using] : [])]) {
       const found = this.locate(asked, relative);
       if (found === undefined) {
         throw new ProblemError({
@@ -79,14 +80,22 @@ export class BicepGraph {
           nextStep: 'Commit that file, or take out the reference. Ebb reads no submodule and nothing untracked.',
         });
       }
-      yield [resolvePath(folder, relative) ?? found, found];
+      if (withTemplate || relative !== using) yield [resolvePath(folder, relative) ?? found, found];
     }
-    const wildcards = patterns.flatMap((pattern) => resolvePath(folder, pattern) ?? []);
+    for (const guess of remember(this.guesses, path, () => this.mayLoad(path))) yield [guess, guess];
+  }
+
+  /** A computed path is made of constants, which the file holds or imports. */
+  private mayLoad(path: string): string[] {
+    const { patterns, references } = this.outline(path);
+    if (patterns.length === 0) return [];
+    const wildcards = patterns.flatMap((pattern) => resolvePath(folderOf(path), pattern) ?? []);
+    const holders = [path, ...references.flatMap((each) => this.locate(path, each) ?? [])].filter(isBicep);
     const guesses = [
       ...wildcards.flatMap((wildcard) => this.tree.paths.filter((each) => matchesWildcard(wildcard, each))),
-      ...strings.flatMap((text) => this.locate(asked, text) ?? []),
+      ...holders.flatMap((holder) => this.outline(holder).strings).flatMap((text) => this.locate(path, text) ?? []),
     ];
     // Other templates and parameter files lie beside it, and are most unlikely to be loaded as text.
-    for (const guess of guesses) if (!isBicep(guess)) yield [guess, guess];
+    return guesses.filter((guess) => !isBicep(guess));
   }
 }

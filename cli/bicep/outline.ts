@@ -8,7 +8,7 @@ export interface Outline {
   references: string[];
   /** Files that it loads by a computed path, with `*` for what is not known here. */
   patterns: string[];
-  /** With `patterns`, every string in the file, since one of them may be such a path. */
+  /** Its strings that look like a file's name, since one of them may be such a path. */
   strings: string[];
   needsParameters: boolean;
   firstResourceType?: string;
@@ -43,7 +43,9 @@ export function outlineOf(source: string): Outline {
     using: firstString(starting('using')[0] ?? []),
     references: [...named.filter((path) => !isRemote(path)), ...loaded.filter((path) => !path.includes('*'))],
     patterns,
-    strings: patterns.length > 0 ? levels.flat().flatMap(({ kind, text }) => (kind === 'string' ? [text] : [])) : [],
+    strings: levels
+      .flat()
+      .flatMap(({ kind, text }) => (kind === 'string' && /^.{0,255}\.\w+$/.test(text) ? [text] : [])),
     needsParameters: !starting('param').every(isOptional),
     firstResourceType: firstString(starting('resource').find((each) => each[3]?.text !== 'existing') ?? [])?.split(
       '@',

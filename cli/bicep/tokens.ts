@@ -9,7 +9,7 @@ export interface Token {
 }
 
 const lexeme =
-  /[^\S\r\n]+|\/\/[^\r\n]*|\/\*[\s\S]*?(?:\*\/|$)|#[^\r\n]*|\$*'''(?<long>[\s\S]*?)(?:'''(?!')|$)|(?<word>\w+)|(?<line>[\r\n]+)|(?<sign>==|=>|[\s\S])/y;
+  /[^\S\r\n]+|\/\/[^\r\n]*|\/\*[\s\S]*?(?:\*\/|$)|#[^\r\n]*|(?<dollars>\$*)'''(?<long>[\s\S]*?)(?:'''(?!')|$)|(?<word>\w+)|(?<line>[\r\n]+)|(?<sign>==|=>|[\s\S])/y;
 const stringLexeme = /\\u\{(?<code>[\da-fA-F]{1,5})\}|\\(?<escaped>.)|(?<end>'|\$\{|(?=[\r\n])|$)|[^'\\$\r\n]+|[\\$]/y;
 const escapes: Record<string, string> = { n: '\n', r: '\r', t: '\t' };
 const nestingMax = 64;
@@ -50,8 +50,9 @@ export function tokensOf(source: string): Token[] {
   function readCode(nesting: number): Token[] {
     const tokens: Token[] = [];
     for (let depth = 0; at < source.length; ) {
-      const { long, word, line, sign } = next(lexeme).groups ?? {};
-      if (long !== undefined) tokens.push({ kind: 'string', text: long.replace(/^\r?\n/, ''), depth });
+      const { dollars, long, word, line, sign } = next(lexeme).groups ?? {};
+      if (long !== undefined)
+        tokens.push({ kind: 'string', text: long.replace(/^\r?\n/, ''), depth, holes: dollars ? holesIn(long) : [] });
       else if (word) tokens.push({ kind: 'word', text: word, depth });
       else if (line) tokens.push({ kind: 'line', text: '', depth });
       else if (sign === "'") tokens.push(readString(depth, nesting));
@@ -67,3 +68,7 @@ export function tokensOf(source: string): Token[] {
 
   return readCode(0);
 }
+
+/** Those of a multi-line string that interpolates, found roughly: such a string is never a path. */
+const holesIn = (text: string): Token['holes'] =>
+  [...text.matchAll(/\$\{([^}]*)/g)].map(([, code = '']) => ({ tokens: tokensOf(code), text: '' }));

@@ -26,7 +26,7 @@ export function readAzOpsLayout(tree: Tree): Layout | undefined {
     deploysFilesInParallel: values['Core.ParallelDeployMultipleTemplateParameterFiles'],
     deletesStacks: values['Core.CustomTemplateResourceDeletion'],
     parallelStacks: values['Core.ThrottleLimit'],
-    covers: (folder) => state === '' || pathKey(`${folder}/`).startsWith(pathKey(`${state}/`)),
+    topOf: (folder) => (state === '' || pathKey(`${folder}/`).startsWith(pathKey(`${state}/`)) ? state : undefined),
     placeOf: (folder) => scopes.placeOf(folder),
     nameOf: (_folder, stem) => `AzOps-${withLegalCharacters(stem).slice(0, stemCharactersMax)}-${hash}`,
   };

@@ -34,7 +34,11 @@ export class AzOpsScopes {
     const isMarker = (path: string): boolean =>
       markerStart.test(fileNameOf(path)) && ['.json', caseless(ending)].some((each) => caseless(path).endsWith(each));
     this.markers = groupBy(tree.paths.filter(isMarker), (path) => this.ownerOf(folderOf(path)));
-    const folders = [...tree.folders.keys()].flatMap((folder) => [folder, ...foldersAbove(folder)]);
+    // A folder of notes can have brackets in its name too.
+    const isOfScope = (path: string): boolean => /\.(json|bicep(param)?|gitkeep)$/i.test(path);
+    const folders = [...tree.folders].flatMap(([folder, paths]) =>
+      paths.some(isOfScope) ? [folder, ...foldersAbove(folder)] : [],
+    );
     this.holdersOfScopes = new Set(folders.filter((each) => this.markers.has(each) || idInName(each)).map(folderOf));
   }
 

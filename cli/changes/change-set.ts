@@ -1,7 +1,8 @@
 import { type Problem, ProblemError } from '../../shared/model/problem.js';
 import { refuseIfAny } from '../../shared/model/validation.js';
+import { type Comparison, comparisonOf } from './comparison.js';
 import type { Declaration, Declarations, DeclaredStack } from './declaration.js';
-import { deploysIn } from './deploys.js';
+import { deploysIn, hadParameters } from './deploys.js';
 import type { Finding } from './finding.js';
 import { plainSettingsName } from './plain-layout.js';
 import { type Removal, removalsIn } from './removals.js';
@@ -20,23 +21,19 @@ export interface ChangeSet extends Range {
   errors: Problem[];
 }
 
-/** Two commits, side by side. */
-export interface Comparison {
-  before: Declaration;
-  after: Declaration;
-  /** Whether a file was added or modified. A deleted one is neither, and so causes no deployment. */
-  isChanged(path: string): boolean;
-}
-
 export function compare(declarations: Declarations, range: Range): ChangeSet {
-  const before = declarations.of(range.from);
-  const after = declarations.of(range.to);
-  const isChanged = (path: string): boolean => ![undefined, before.tree.idOf(path)].includes(after.tree.idOf(path));
-  const comparison = { before, after, isChanged };
+  const comparison = comparisonOf(declarations.of(range.from), declarations.of(range.to));
+  const line = declarations.repository.commitsBetween(range.from, range.to);
   const findings: Finding[] = [];
-  const deploy = deploysIn(comparison, findings);
-  const removals = removalsIn(declarations, comparison, deploy, findings);
-  findings.push(...findingsOfFiles(comparison, deploy));
+  const isStraight = range.from === declarations.repository.firstParent(line.at(-1) ?? range.to);
+  const deploy = deploysIn(comparison, findings).filter(
+    (stack) => isStraight || !hadParameters(comparison, stack, findings),
+  );
+  const removals = removalsIn(declarations, comparison, line, findings);
+  findings.push(...findingsOfFiles(comparison));
+  findings.push(
+    ...deploy.flatMap(({ path, problems }) => problems.map((problem) => ({ path, problem, isError: true }))),
+  );
 
   const distinct = [...new Map(findings.map((each) => [each.problem.message, each])).values()];
   const errors = distinct.flatMap(({ isError, problem }) => (isError ? [problem] : []));
@@ -45,7 +42,7 @@ export function compare(declarations: Declarations, range: Range): ChangeSet {
     deploy,
     delete: removals,
     skipped: distinct.filter(({ isError }) => !isError),
-    errors: [...after.duplicates, ...errors],
+    errors: [...comparison.after.duplicates, ...errors],
   };
 }
 
@@ -72,13 +69,12 @@ const mistakesOf = ({ findings, stacks }: Declaration): Finding[] => [
 ];
 
 /** A mistake that was there before, in a file that the range leaves alone, does not stop everyone else's work. */
-function findingsOfFiles({ before, after, isChanged }: Comparison, deploy: DeclaredStack[]): Finding[] {
+function findingsOfFiles({ before, after, isChanged }: Comparison): Finding[] {
   const earlier = mistakesOf(before);
   const known = new Set(earlier.map(({ problem }) => problem.message));
-  const deployed = new Set(deploy.map(({ path }) => path));
   const mistakes = mistakesOf(after).map((each) => ({
     ...each,
-    isError: isChanged(each.path) || deployed.has(each.path) || !known.has(each.problem.message),
+    isError: isChanged(each.path) || !known.has(each.problem.message),
   }));
 
   const used = new Set([...after.stacks.values()].flatMap((each) => [...each.templateInputs, ...each.parameterInputs]));

@@ -11,7 +11,7 @@ import type { NamedFile } from './file-names.js';
 import { type Finding, forFile, notice } from './finding.js';
 import { type Pair, pairFiles } from './pairing.js';
 import { readPlainLayout } from './plain-layout.js';
-import { findRetired } from './retired.js';
+import { type Paired, Retirements } from './retired.js';
 import { type Readings, Snapshot } from './snapshot.js';
 import { type StackSettings, stackSettingsOf } from './stack-settings.js';
 
@@ -42,25 +42,40 @@ export interface Declaration {
   duplicates: Problem[];
 }
 
+/** A commit as it is read before its history is asked. */
+interface Read extends Pick<Declaration, 'tree' | 'problem' | 'findings'> {
+  paired?: Paired;
+}
+
 export class Declarations {
-  private readonly known = new Map<string, Declaration>();
+  private readonly declarations = new Map<string, Declaration>();
+  private readonly reads = new Map<string, Read>();
   private readonly readings: Readings = { outlines: new Map(), facts: new Map() };
+  private readonly retirements: Retirements;
 
-  constructor(readonly repository: Repository) {}
-
-  of(commit: string): Declaration {
-    return remember(this.known, commit, () => this.read(this.repository.tree(commit)));
+  constructor(readonly repository: Repository) {
+    this.retirements = new Retirements(repository, (commit) => this.read(commit).paired);
   }
 
-  private read(tree: Tree): Declaration {
-    const layout = attempt(() => readPlainLayout(tree) ?? readAzOpsLayout(tree));
-    if (!layout || layout instanceof ProblemError)
-      return { tree, problem: layout?.problem, stacks: new Map(), findings: [], duplicates: [] };
+  of(commit: string): Declaration {
+    return remember(this.declarations, commit, () => this.declare(this.read(commit)));
+  }
 
-    const snapshot = new Snapshot(tree, layout, this.readings);
-    const findings: Finding[] = [];
-    const pairs = pairFiles(snapshot, findings);
-    const retired = findRetired(this.repository, snapshot, pairs);
+  private read(commit: string): Read {
+    return remember(this.reads, commit, () => {
+      const tree = this.repository.tree(commit);
+      const findings: Finding[] = [];
+      const layout = attempt(() => readPlainLayout(tree) ?? readAzOpsLayout(tree));
+      if (!layout || layout instanceof ProblemError) return { tree, findings, problem: layout?.problem };
+      const snapshot = new Snapshot(tree, layout, this.readings);
+      return { tree, findings, paired: { snapshot, pairs: pairFiles(snapshot, findings) } };
+    });
+  }
+
+  private declare({ tree, findings, problem, paired }: Read): Declaration {
+    if (!paired) return { tree, problem, findings, stacks: new Map(), duplicates: [] };
+    const { snapshot, pairs } = paired;
+    const retired = this.retirements.among(paired);
     findings.push(...retired.values());
     const stacks = pairs.flatMap((pair) => {
       const { path } = pair.parameters ?? pair.template;

@@ -1,13 +1,15 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Comparison } from './change-set.js';
-import type { DeclaredStack } from './declaration.js';
+import type { Comparison } from './comparison.js';
+import type { Declaration, DeclaredStack } from './declaration.js';
 import { type Finding, notice } from './finding.js';
+import { ownStackStep } from './pairing.js';
+import { lostFile } from './retired.js';
 
 /** The stacks of the later commit that an added or modified file bears on. */
 export function deploysIn(comparison: Comparison, findings: Finding[]): DeclaredStack[] {
   const { before, after, isChanged } = comparison;
   return [...after.stacks.values()].filter((stack) => {
-    const { path, template, parameters, templateInputs, parameterInputs, placedBy } = stack;
+    const { path, template, templateInputs, parameterInputs, placedBy } = stack;
     const earlier = before.stacks.get(stack.id.key);
     if (parameterInputs.some(isChanged) || hasNewSettings(comparison, stack, earlier)) return true;
     if (!earlier) {
@@ -16,8 +18,12 @@ export function deploysIn(comparison: Comparison, findings: Finding[]): Declared
       findings.push(notice(path, 'NoFileChanged', message, 'To deploy it, change it.'));
       return false;
     }
-    if (!templateInputs.some(isChanged)) return false;
-    if (!parameters || parameters.key === template.key || after.snapshot?.layout.deploysAllFiles) return true;
+    if (!templateInputs.some(isChanged)) {
+      const message = `${earlier.template.path} is gone, but its stack stays, since ${template.path} declares it too.`;
+      if (!after.tree.idOf(earlier.template.path)) findings.push(notice(path, 'TemplateReplaced', message));
+      return false;
+    }
+    if (followsTemplate(after, stack)) return true;
     findings.push(
       notice(
         path,
@@ -28,6 +34,22 @@ export function deploysIn(comparison: Comparison, findings: Finding[]): Declared
     );
     return false;
   });
+}
+
+/** Whether a change to its template deploys the stack. */
+export const followsTemplate = ({ snapshot }: Declaration, { template, parameters }: DeclaredStack): boolean =>
+  !parameters || parameters.key === template.key || snapshot?.layout.deploysAllFiles === true;
+
+/** For a range that starts off the first-parent line, where the history does not show a parameter file's deletion. */
+export function hadParameters(
+  { before }: Comparison,
+  { path, parameters }: DeclaredStack,
+  findings: Finding[],
+): boolean {
+  const lost =
+    !parameters && [...before.stacks.values()].find((each) => each.parameters && each.template.path === path);
+  if (lost) findings.push(lostFile(path, lost.path, ownStackStep));
+  return Boolean(lost);
 }
 
 function hasNewSettings(

@@ -26,7 +26,8 @@ export interface Layout {
   deploysFilesInParallel: boolean;
   deletesStacks: boolean;
   parallelStacks: number;
-  covers(folder: string): boolean;
+  /** The folder that the settings name, and that this one is or is in. Absent if its files are no concern of Ebb's. */
+  topOf(folder: string): string | undefined;
   /** Throws if the folder stands for no scope. */
   placeOf(folder: string): Place;
   nameOf(folder: string, stem: string): string;

@@ -28,7 +28,8 @@ export function pairFiles(snapshot: Snapshot, findings: Finding[]): Pair[] {
     if (!template) continue;
     paired.add(template.path);
     const winner = snapshot.named(parameters.key, 'bicepParameters', parameters.path);
-    if (parameters.kind === 'bicepParameters' || !winner) pairs.push({ template, parameters });
+    if (parameters.kind === 'bicepParameters' || !winner || !byName(snapshot, winner, snapshot.layout))
+      pairs.push({ template, parameters });
     else
       findings.push(
         notice(parameters.path, 'Overruled', `${parameters.path} is not used, since ${fileNameOf(winner.path)} is.`),

@@ -45,7 +45,7 @@ export function readPlainLayout(tree: Tree): Layout | undefined {
     deploysFilesInParallel: true,
     deletesStacks: true,
     parallelStacks: 5,
-    covers: (folder) => topOf(folder) !== undefined,
+    topOf,
     placeOf: (folder) => ({
       scope: scopes.get(pathKey(topOf(folder) ?? '')),
       decidedBy: [],

@@ -28,7 +28,7 @@ export class Snapshot {
     private readonly readings: Readings,
   ) {
     this.files = [...tree.folders].flatMap(([folder, paths]) =>
-      layout.covers(folder)
+      layout.topOf(folder) !== undefined
         ? paths.flatMap((path) => (path !== layout.settingsPath && namedFile(path, layout)) || [])
         : [],
     );

@@ -1,17 +1,16 @@
 import pLimit from 'p-limit';
 import { ProblemError } from '../../shared/model/problem.js';
-import { noCommit } from '../../shared/model/source.js';
 import { changeSetOf } from '../changes/change-set.js';
 import { Declarations } from '../changes/declaration.js';
 import { backwardsNote, type RangeFlags, rangeOf, short } from '../changes/range.js';
 import { exitCodes } from '../exit-codes.js';
 import { Repository } from '../git/repository.js';
 import { unlessInterrupted } from '../interrupt.js';
+import { fromFlag, missedCode } from '../push/missed.js';
 import { isDone } from '../push/outcome.js';
-import { type Plan, planPush } from '../push/plan.js';
-import { preparePush } from '../push/push.js';
+import { planPush } from '../push/plan.js';
+import { carryOut, isDestructive, prepare } from '../push/push.js';
 import { planLines, pushJson, pushLines } from '../push/render.js';
-import { deleteChoice } from '../push/requests.js';
 import { report } from '../report.js';
 import { findService, type TargetOptions } from '../target.js';
 import { confirm, printNote } from '../terminal.js';
@@ -40,43 +39,27 @@ export async function push(options: PushOptions, folder = process.cwd()): Promis
     declarations,
     commit: range.to,
     force,
+    mayDelete: options.yes === true,
     width: options.parallel ?? declarations.of(range.to).snapshot?.layout.parallelStacks ?? 1,
     asking: pLimit(requestsAtOnce),
     print: printNote,
   };
   const plan = await planPush(context, range.from);
-  for (const line of planLines(plan)) printNote(line);
-  const again = `To finish, run: ebb push ${plan.from === noCommit ? '--all' : `--from ${short(plan.from)}`} --to ${short(plan.to)}, or --to a commit that puts it right.`;
+  for (const line of planLines(declarations, plan)) printNote(line);
+  const again = `To finish, run: ebb push ${fromFlag(plan.from)} --to ${short(plan.to)}, or --to a commit that puts it right.`;
 
-  const exitCode = await unlessInterrupted(async () => {
-    const carryOut = await preparePush(context, plan);
-    if (!options.yes && canDelete(plan)) await confirm('Push this, and delete what is no longer declared?');
-    const outcomes = await carryOut();
-    const hasSucceeded = outcomes.every(isDone);
-    report(options, pushJson(plan, outcomes), pushLines(plan, outcomes), hasSucceeded ? undefined : again);
-    return hasSucceeded ? exitCodes.succeeded : exitCodes.failed;
+  const exitCode = await unlessInterrupted(['SIGINT', 'SIGTERM'], async () => {
+    const deployments = await prepare(context, plan);
+    if (!context.mayDelete && isDestructive(context, plan)) {
+      await confirm('Push this, and delete what is no longer declared?');
+      context.mayDelete = true;
+    }
+    const outcomes = await carryOut(context, plan, deployments);
+    report(options, pushJson(plan, outcomes), pushLines(plan, outcomes));
+    if (outcomes.every(isDone)) return exitCodes.succeeded;
+    if (!outcomes.some(({ error }) => error?.code === missedCode)) printNote(again);
+    return exitCodes.failed;
   });
   if (exitCode === undefined) printNote(`Stopped. Operations that have started go on. ${again}`);
   return exitCode ?? exitCodes.interrupted;
-}
-
-/** Whether any resource can be deleted, now or by a clean-up. A new stack has none. */
-function canDelete(plan: Plan): boolean {
-  const retains = (stack: Plan['deploy'][number]): boolean =>
-    plan.standingOf(stack).view?.properties.actionOnUnmanage.retention !== undefined;
-  const updates = [
-    ...plan.deploy,
-    ...plan.current.filter((stack) => plan.standingOf(stack).view?.properties.pendingRemoval),
-  ];
-  return (
-    updates.some(
-      (stack) =>
-        plan.standingOf(stack).view &&
-        ((stack.settings?.values.actionOnUnmanage ?? 'detachAll') !== 'detachAll' || retains(stack)),
-    ) ||
-    plan.delete.some((stack) => {
-      const { view } = plan.standingOf(stack);
-      return view && (deleteChoice(stack, view) !== 'detachAll' || retains(stack));
-    })
-  );
 }

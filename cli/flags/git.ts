@@ -20,7 +20,7 @@ export function addGitCommands(program: Command, finish: Finish): void {
 
   withRange(serviceCommand(program, 'push', 'deploy and delete the stacks that a range of commits changes'))
     .option('--parallel <count>', 'how many stacks at a time (default: Core.ThrottleLimit, or 5)', width)
-    .option('--force', 'go ahead whichever commit a stack records, even a newer one or this one')
+    .option('--force', 'go ahead whichever commits the stacks record, even newer ones or this one')
     .option('-y, --yes', 'do not ask before a push that can delete')
     .action(async (options) => finish(await (await import('../commands/push.js')).push(options)));
 }

@@ -25,6 +25,7 @@ export class Repository {
   readonly blobs: Blobs;
   private readonly changesOf = new Map<string, FileChange[]>();
   private readonly histories = new Map<string, CommitChanges[]>();
+  private readonly differences = new Map<string, Set<string>>();
   private readonly ancestries = new Map<string, boolean>();
 
   constructor(private readonly folder: string) {
@@ -68,7 +69,7 @@ export class Repository {
   }
 
   firstParent(commit: string): string {
-    return this.verify(`${commit}^1`) ?? noCommit;
+    return (commit !== noCommit && this.verify(`${commit}^1`)) || noCommit;
   }
 
   /** Whether `commit` is `ancestor`, or comes after it. Not so for a commit that this clone lacks. */
@@ -91,6 +92,16 @@ export class Repository {
       ([, mode = '', id = '', size, path = '']) => ({ path, mode, id, size: Number(size) }),
     );
     return new Tree(commit, entries, this.blobs);
+  }
+
+  /** The paths of the files that were added or modified between two commits. */
+  changedBetween(from: string, to: string): Set<string> {
+    const flags = ['-r', '-z', '--name-only', '--no-renames', '--diff-filter=d'];
+    return remember(
+      this.differences,
+      `${from} ${to}`,
+      () => new Set(this.text(['diff-tree', ...flags, from, to, '--']).split('\0')),
+    );
   }
 
   /** What each commit of the first-parent line changed, newest first. */

@@ -10,6 +10,8 @@ export interface PushContext {
   /** The commit that is being pushed. */
   commit: string;
   force: boolean;
+  /** Whether the user has agreed that resources be deleted. */
+  mayDelete: boolean;
   /** How many stacks are worked on at a time. */
   width: number;
   /** Bounds the requests that only ask. */

@@ -1,5 +1,6 @@
 import type { OperationView } from '../../shared/api/views.js';
 import type { Problem } from '../../shared/model/problem.js';
+import { removalHeldCode } from '../../shared/model/source.js';
 import type { DeclaredStack } from '../changes/declaration.js';
 
 /** What became of one stack. */
@@ -21,3 +22,6 @@ export const notStarted = (cause: string): Pick<Outcome, 'status' | 'error'> => 
   status: 'notStarted',
   error: { code: 'NotStarted', message: cause },
 });
+
+export const leftRemovalHeld = ({ operations }: Outcome): boolean =>
+  operations.at(-1)?.warnings?.some(({ code }) => code === removalHeldCode) === true;

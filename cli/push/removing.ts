@@ -1,14 +1,14 @@
+import { type Problem, ProblemError } from '../../shared/model/problem.js';
 import { caseless } from '../../shared/model/resource-id.js';
 import { inOrder } from '../changes/order.js';
-import type { Removal } from '../changes/removals.js';
-import { deleteQueryOf } from '../unmanage.js';
 import type { PushContext } from './context.js';
-import { operate, type Request } from './operate.js';
-import { isDone, notStarted, type Outcome, titleOf } from './outcome.js';
+import { missedSince } from './missed.js';
+import { operate } from './operate.js';
+import { isDone, leftRemovalHeld, notStarted, type Outcome, titleOf } from './outcome.js';
 import type { Plan } from './plan.js';
-import { deleteChoice } from './requests.js';
+import { canDelete, deleteChoice, deleteOf, releaseOf, storedChoice } from './removal-requests.js';
 import { type Edge, runAll } from './schedule.js';
-import { holdsRemoval, standingOf } from './standing.js';
+import { holdsRemoval, type Standing, settledCommit, standingOf } from './standing.js';
 
 /** Deletes stacks, and removes what has left the deployed ones. Each goes before any stack that it uses. */
 export async function removeAll(
@@ -17,77 +17,105 @@ export async function removeAll(
   deployed: Outcome[],
   deletes: Outcome[],
 ): Promise<void> {
-  const { client, asking, declarations } = context;
-  const holding = await asking.map(deployed, async (each) =>
-    holdsRemoval(await standingOf(client, each.stack.id)) ? [each] : [],
-  );
-  const all = [...holding.flat(), ...deletes];
-  const byKey = new Map(all.map((outcome) => [outcome.stack.id.key, outcome]));
-  const edgeOf = (first: string, later: string): Edge<Outcome>[] => {
-    const [a, b] = [byKey.get(caseless(first)), byKey.get(caseless(later))];
-    return a && b ? [[a, b]] : [];
-  };
-  const uses = await asking.map(all, async ({ stack: { id } }) => {
-    const users = (await client.find(id)) ? await client.pages<{ id: string }>(`${id.urlPath}/users`) : [];
-    return users.flatMap((user) => edgeOf(user.id, id.key));
+  const order = await orderOf(context, plan, deployed, deletes).catch((error: unknown) => {
+    if (!(error instanceof ProblemError)) throw error;
+    const isHolding = (outcome: Outcome): boolean =>
+      outcome.operations.length > 0 ? leftRemovalHeld(outcome) : holdsRemoval(plan.standingOf(outcome.stack));
+    for (const outcome of [...deployed.filter(isHolding), ...deletes]) stop(outcome, error.problem);
   });
-  const { sequence } = inOrder(declarations.of(plan.from).tree, plan.delete);
-  const needs = [...uses.flat(), ...sequence.flatMap(([first, later]) => edgeOf(later.id.key, first.id.key))];
+  if (!order) return;
+  const { all, needs } = order;
+  const ids = new Set(all.map(({ stack }) => stack.id.key));
 
   // Stacks that use each other have no right order, but each round frees something for the next.
   for (let round = all; round.length > 0; ) {
     const before = progressOf(all);
     await runAll(round, { needs }, context.width, {
       async run(outcome) {
-        const request = outcome.action === 'delete' ? deleteOf(context, outcome.stack) : releaseOf(context, outcome);
-        return (await operate(context, outcome, request)) || isHeldBy(outcome, byKey);
+        const request = (outcome.action === 'delete' ? deleteOf : releaseOf)(context, outcome.stack);
+        return (await operate(context, outcome, request)) || isOnlyHeld(outcome, ids);
       },
       skip: (outcome, failed) =>
-        Object.assign(outcome, notStarted(`Nothing of it was removed, since ${titleOf(failed.stack)} must go first.`)),
+        stop(outcome, notStarted(`Nothing of it was removed, since ${titleOf(failed.stack)} must go first.`).error),
     });
-    round = progressOf(all) > before ? all.filter((outcome) => isHeldBy(outcome, byKey)) : [];
+    round = progressOf(all) > before ? all.filter((outcome) => isOnlyHeld(outcome, ids)) : [];
   }
-  if (deletes.some(({ operations }) => operations.length > 0) || holding.flat().length > 0)
-    await takeOver(context, deployed);
+  await takeOver(context, deployed, all);
 }
+
+/** A stack that was deployed has started, but is not what the commit declares. */
+const stop = (outcome: Outcome, error: Problem | undefined): void =>
+  void Object.assign(outcome, { error, status: outcome.action === 'delete' ? 'notStarted' : 'failed' });
+
+/** The stacks that have something to remove, and which wait for which. Throws if nothing may be removed. */
+async function orderOf(
+  context: PushContext,
+  plan: Plan,
+  deployed: Outcome[],
+  deletes: Outcome[],
+): Promise<{ all: Outcome[]; needs: Edge<Outcome>[] }> {
+  const { client, asking, declarations, force } = context;
+  const read = await asking.map([...deployed, ...deletes], async (outcome) => ({
+    outcome,
+    standing: await standingOf(client, outcome.stack.id),
+  }));
+  const losers = read.filter(({ outcome, standing }) => outcome.action === 'delete' || holdsRemoval(standing));
+
+  const settled = losers.flatMap(
+    ({ outcome, standing }) => (canLose(context, outcome, standing) && settledCommit(standing)) || [],
+  );
+  const pushed = new Set(deployed.map(({ stack }) => stack));
+  const oldest = settled
+    .filter((commit) => declarations.repository.includes(context.commit, commit))
+    .reduce((older, commit) => (declarations.repository.includes(commit, older) ? older : commit), context.commit);
+  const missed = force ? undefined : await missedSince(context, oldest, pushed);
+  if (missed) throw new ProblemError(missed);
+
+  const byKey = new Map(losers.map(({ outcome }) => [outcome.stack.id.key, outcome]));
+  const edgeOf = (first: string, later: string): Edge<Outcome>[] => {
+    const [a, b] = [byKey.get(caseless(first)), byKey.get(caseless(later))];
+    return a && b ? [[a, b]] : [];
+  };
+  const uses = await asking.map(losers, async ({ outcome: { stack }, standing }) => {
+    const users = standing.view ? await client.pages<{ id: string }>(`${stack.id.urlPath}/users`) : [];
+    return users.flatMap((user) => edgeOf(user.id, stack.id.key));
+  });
+  const { sequence } = inOrder(declarations.of(plan.from).tree, plan.delete);
+  const reversed = sequence.flatMap(([first, later]) => edgeOf(later.id.key, first.id.key));
+  return { all: [...byKey.values()], needs: [...uses.flat(), ...reversed] };
+}
+
+const canLose = ({ declarations }: PushContext, { stack, action }: Outcome, { view }: Standing): boolean =>
+  view !== undefined &&
+  canDelete(action === 'delete' ? deleteChoice(declarations, stack, view) : storedChoice(view), view);
 
 const progressOf = (all: Outcome[]): number =>
   all
     .flatMap(({ operations }) => operations)
-    .reduce(
-      (sum, { error, deletedResources, detachedResources }) =>
-        sum + Number(!error) + deletedResources.length + detachedResources.length,
-      0,
-    );
+    .reduce((sum, each) => sum + Number(!each.error) + each.deletedResources.length + each.detachedResources.length, 0);
 
-const isHeldBy = (outcome: Outcome, others: Map<string, Outcome>): boolean =>
-  outcome.status === 'failed' &&
-  (outcome.operations.at(-1)?.failedResources ?? []).some(
-    ({ error }) => error.code === 'HeldByStack' && others.has(caseless(error.target ?? '')),
-  );
-
-const deleteOf =
-  ({ client, commit }: PushContext, stack: Removal): Request =>
-  async ({ view }, terms) =>
-    view &&
-    client.delete(stack.id, { ...deleteQueryOf({ actionOnUnmanage: deleteChoice(stack, view) }), ...terms, commit });
-
-/** A deployment that someone has made since is theirs to finish. */
-const releaseOf =
-  ({ client }: PushContext, { stack }: Outcome): Request =>
-  async ({ view, commit }, terms) =>
-    commit !== undefined && view?.properties.pendingRemoval?.of === 'resources'
-      ? client.post(stack.id, 'retry', { ...terms, resume: 'true' })
-      : undefined;
+/** Whether all that it has left waits for other stacks of this push. */
+function isOnlyHeld({ status, error, operations }: Outcome, stacks: Set<string>): boolean {
+  const last = operations.at(-1);
+  const causes =
+    status === 'failed' && last?.error === error ? (last?.failedResources ?? []).map((each) => each.error) : [];
+  const isOurs = ({ code, target = '' }: Problem): boolean => code === 'HeldByStack' && stacks.has(caseless(target));
+  return causes.some(isOurs) && causes.every((cause) => isOurs(cause) || cause.code === 'HeldByResource');
+}
 
 /** The service would get to it within a minute, but until then what was handed over is unprotected. */
-async function takeOver(context: PushContext, deployed: Outcome[]): Promise<void> {
-  await context.asking.map(deployed.filter(isDone), async ({ stack }) => {
-    const aside: Outcome = { stack, action: 'deploy', status: 'unchanged', operations: [] };
-    await operate(context, aside, async ({ view }, terms) =>
-      view?.properties.resources.some(({ status }) => status === 'existsInAnotherStack')
-        ? context.client.post(stack.id, 'retry', terms)
+async function takeOver(context: PushContext, deployed: Outcome[], removed: Outcome[]): Promise<void> {
+  const letGo = new Set(
+    removed.flatMap(({ operations }) =>
+      operations.flatMap((each) => each.detachedResources.map(({ id }) => caseless(id))),
+    ),
+  );
+  if (letGo.size === 0) return;
+  await context.asking.map(deployed.filter(isDone), (outcome) =>
+    operate(context, outcome, async ({ view }, terms) =>
+      view?.properties.resources.some(({ id, status }) => status === 'existsInAnotherStack' && letGo.has(caseless(id)))
+        ? context.client.post(outcome.stack.id, 'retry', terms)
         : undefined,
-    );
-  });
+    ),
+  );
 }

@@ -1,20 +1,28 @@
 import { removalHeldCode } from '../../shared/model/source.js';
+import type { Declarations } from '../changes/declaration.js';
 import { short } from '../changes/range.js';
 import { changesLines, entryOf, skippedJson } from '../changes/render.js';
 import { outcomeLines, titled } from '../render.js';
-import { isDone, type Outcome, titleOf } from './outcome.js';
+import { isDone, leftRemovalHeld, type Outcome, titleOf } from './outcome.js';
 import type { Plan } from './plan.js';
-import { deleteChoice } from './requests.js';
+import { deleteChoice } from './removal-requests.js';
+import { holdsRemoval } from './standing.js';
 
 /** The change set as it will be carried out. */
-export const planLines = (plan: Plan): string[] =>
-  changesLines({
+export const planLines = (declarations: Declarations, plan: Plan): string[] => [
+  ...changesLines({
     ...plan,
     delete: plan.delete.flatMap((stack) => {
       const { view } = plan.standingOf(stack);
-      return view ? [{ ...stack, action: deleteChoice(stack, view) }] : [];
+      return view ? [{ ...stack, action: deleteChoice(declarations, stack, view) }] : [];
     }),
-  });
+  }),
+  ...plan.current.flatMap((stack) =>
+    holdsRemoval(plan.standingOf(stack))
+      ? [`${titleOf(stack)} is deployed, and has yet to remove what left its template.`]
+      : [],
+  ),
+];
 
 export function pushJson(plan: Plan, outcomes: Outcome[]): object {
   const entries = (wanted: Outcome['action']): object[] =>
@@ -28,17 +36,16 @@ export function pushJson(plan: Plan, outcomes: Outcome[]): object {
   };
 }
 
-function stackLines({ stack, action, status, error, operations }: Outcome): string[] {
+function stackLines(outcome: Outcome): string[] {
+  const { stack, action, status, error, operations } = outcome;
   const title = titleOf(stack);
-  const lines = operations.flatMap((operation, index) => {
-    // A hold is lifted by the next operation or the next push, and its own advice is for those who asked for it.
-    const isHeld = index === operations.length - 1 && operation.warnings?.some(({ code }) => code === removalHeldCode);
-    const warnings = operation.warnings?.filter(({ code }) => code !== removalHeldCode);
-    return [
-      ...outcomeLines(title, { ...operation, warnings }),
-      ...(isHeld ? [`What has left the template of ${title} stays until a push succeeds.`] : []),
-    ];
-  });
+  // The advice of a hold is for those who asked for one. Here the next operation lifts it, or the next push.
+  const lines = [
+    ...operations.flatMap((each) =>
+      outcomeLines(title, { ...each, warnings: each.warnings?.filter(({ code }) => code !== removalHeldCode) }),
+    ),
+    ...(leftRemovalHeld(outcome) ? [`What has left the template of ${title} stays until a push succeeds.`] : []),
+  ];
   if (status === 'unchanged')
     return [action === 'deploy' ? `${title} is up to date.` : `${title} does not exist, so nothing was deleted.`];
   return error && error !== operations.at(-1)?.error ? [...lines, ...titled(title, error)] : lines;

@@ -60,6 +60,13 @@ export async function runAll<Item>(
   }
 }
 
+/** The items, and all that need one of them. */
+export function withDependents<Item>(items: Item[], needs: Edge<Item>[]): Set<Item> {
+  const reached = new Set(items);
+  for (const each of reached) for (const [first, later] of needs) if (first === each) reached.add(later);
+  return reached;
+}
+
 function waitsFor<Item>(before: Map<Item, Map<Item, boolean>>, item: Item, other: Item): boolean {
   const reached = new Set([item]);
   for (const each of reached) for (const first of before.get(each)?.keys() ?? []) reached.add(first);

@@ -32,11 +32,21 @@ export async function standingOf(client: Client, stack: ResourceId): Promise<Sta
 
 export const hasSucceeded = ({ view }: Standing): boolean => view?.properties.provisioningState === 'succeeded';
 
-/** A push deployed it, and has yet to remove what left its template. */
-export const holdsRemoval = (standing: Standing): boolean => {
-  const { of, stopped } = standing.view?.properties.pendingRemoval ?? {};
-  return standing.commit !== undefined && hasSucceeded(standing) && of === 'resources' && stopped === true;
+/** Its template was deployed in full, whatever became of the removals after that. */
+export const isDeployed = (standing: Standing): boolean => {
+  const { pendingRemoval, failedResources = [] } = standing.view?.properties ?? {};
+  return hasSucceeded(standing) || pendingRemoval !== undefined || failedResources.length > 0;
 };
+
+/** A push deployed it, and has yet to remove what left its template. */
+export const holdsRemoval = ({ view, commit }: Standing): boolean =>
+  commit !== undefined && view?.properties.pendingRemoval?.of === 'resources' && view.properties.pendingRemoval.stopped;
+
+/** The last commit at which a push left nothing of the stack undone, if it records one. */
+export const settledCommit = (standing: Standing): string | undefined =>
+  hasSucceeded(standing) && !holdsRemoval(standing)
+    ? standing.commit
+    : (standing.view?.properties.baseCommit ?? standing.commit);
 
 /** Why pushing `commit` would overwrite work that it does not include, if it would. */
 export function overwriteProblem(

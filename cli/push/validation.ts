@@ -2,9 +2,7 @@ import type { StackView, ValidationView } from '../../shared/api/views.js';
 import { type Problem, ProblemError } from '../../shared/model/problem.js';
 import { caseless, ResourceId } from '../../shared/model/resource-id.js';
 import { validationFailedCode } from '../../shared/model/stack.js';
-import { refuseIfAny } from '../../shared/model/validation.js';
 import type { DeclaredStack } from '../changes/declaration.js';
-import { UnavailableError } from '../client.js';
 import type { Inputs } from '../documents.js';
 import type { PushContext } from './context.js';
 import type { Edge } from './schedule.js';
@@ -14,7 +12,8 @@ export interface Prepared {
   stack: DeclaredStack;
   inputs: Inputs;
   existing?: StackView;
-  bodyFor(existing: StackView | undefined): unknown;
+  /** `predicted` tells which stacks a new one takes over from. */
+  bodyFor(existing: StackView | undefined, predicted?: ResourceId[]): unknown;
 }
 
 export interface Validation {
@@ -22,11 +21,12 @@ export interface Validation {
   predicted: Map<DeclaredStack, ResourceId[]>;
   /** Each stack that ARM can validate only after another, with that other. */
   needs: Edge<DeclaredStack>[];
+  /** Those that are not valid, and do not just lack what another is about to create. */
+  problems: Map<DeclaredStack, Problem>;
 }
 
 const causesOf = (problem: Problem): Problem[] => [problem, ...(problem.details ?? []).flatMap(causesOf)];
 
-/** Refuses the push unless every stack is valid, or lacks only what another of them is about to create. */
 export async function validateAll(
   context: PushContext,
   all: Prepared[],
@@ -44,13 +44,13 @@ export async function validateAll(
         body.properties.validatedResources.flatMap(({ id }) => ResourceId.tryParse(id) ?? []),
       );
     } catch (error) {
-      if (!(error instanceof ProblemError) || error instanceof UnavailableError) throw error;
+      if (!(error instanceof ProblemError)) throw error;
       refused.set(prepared, error.problem);
     }
   });
 
   const needs: Validation['needs'] = [];
-  const problems = all.flatMap((prepared) => {
+  const problems = all.flatMap((prepared): [DeclaredStack, Problem][] => {
     const { stack, existing } = prepared;
     const problem = refused.get(prepared);
     if (!problem) return [];
@@ -61,10 +61,9 @@ export async function validateAll(
     const missing = causes.filter(({ code }) => code.endsWith('NotFound'));
     const makers = missing.length === 0 ? [] : makersFor(stack, missing, predicted, sequence);
     needs.push(...makers.map((maker): Edge<DeclaredStack> => [maker, stack]));
-    return makers.length > 0 ? [] : [{ ...problem, message: `${stack.path}: ${problem.message}` }];
+    return makers.length > 0 ? [] : [[stack, { ...problem, message: `${stack.path}: ${problem.message}` }]];
   });
-  refuseIfAny(problems);
-  return { predicted, needs };
+  return { predicted, needs, problems: new Map(problems) };
 }
 
 function makersFor(

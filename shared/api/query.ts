@@ -103,8 +103,9 @@ export const ifOperation = z
   .transform(caseless)
   .optional();
 
-export function deployTermsOf(url: URL): Terms & { holdsRemoval?: boolean } {
-  const query = parseQuery(url, { commit, baseCommit: commit, ifOperation, holdRemoval: flag });
+const terms = { commit, baseCommit: commit, ifOperation };
+
+function termsOf(query: { commit?: string; baseCommit?: string; ifOperation?: string }): Terms {
   if (query.baseCommit && !query.commit)
     throw new ProblemError({
       code: 'InvalidQueryParameter',
@@ -114,8 +115,12 @@ export function deployTermsOf(url: URL): Terms & { holdsRemoval?: boolean } {
   return {
     source: query.commit ? { commit: query.commit, baseCommit: query.baseCommit } : undefined,
     ifOperation: query.ifOperation,
-    holdsRemoval: query.holdRemoval || undefined,
   };
+}
+
+export function deployTermsOf(url: URL): Terms & { holdsRemoval?: boolean } {
+  const query = parseQuery(url, { ...terms, holdRemoval: flag });
+  return { ...termsOf(query), holdsRemoval: query.holdRemoval || undefined };
 }
 
 /** Nothing is deleted or purged that the query does not name, regardless of the stack's own `actionOnUnmanage`. */
@@ -138,8 +143,7 @@ export function deleteRequestOf(url: URL, version: ApiVersion, timing: Timing): 
       .refine((text) => text === noRetention || isPeriod(text), `${periodRule}, or ${noRetention}`)
       .optional(),
     deadline: deadline.optional(),
-    commit,
-    ifOperation,
+    ...terms,
     bypassStackOutOfSyncError: armEnum(['true', 'false'])
       .refine((word) => word === 'false', notBuilt('leave it out'))
       .optional(),
@@ -155,6 +159,5 @@ export function deleteRequestOf(url: URL, version: ApiVersion, timing: Timing): 
     retention: query['unmanageAction.Retention'],
   };
   requireLongEnough(timing, 'InvalidQueryParameter', { 'unmanageAction.Retention': policy.retention });
-  const source = query.commit ? { commit: query.commit } : undefined;
-  return { policy, deadline: query.deadline, source, ifOperation: query.ifOperation };
+  return { policy, deadline: query.deadline, ...termsOf(query) };
 }

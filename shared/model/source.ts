@@ -1,7 +1,7 @@
 /** Where in a git history a stack's last deployment or delete came from. Ebb stores it, and its callers compare it. */
 export interface Source {
   commit: string;
-  /** Where the push that sent it began. `noCommit` if it began before the first commit. */
+  /** Where a later push must begin, if this one does not finish. `noCommit` is before the first commit. */
   baseCommit?: string;
 }
 

@@ -69,14 +69,15 @@ bicepTest("deploy takes Bicep, and finds the Azure CLI's compiler", async () => 
   const user = newUser();
   const service = await user.dev();
   writeFileSync(join(user.home, 'main.bicep'), main(1));
-  writeFileSync(join(user.home, 'prod.bicepparam'), parameters('prod'));
+  writeFileSync(join(user.home, 'prod.bicepparam'), parameters('overruled'));
+  writeFileSync(join(user.home, 'name.json'), '{"name": {"value": "prod"}}');
   mkdirSync(join(user.home, '.azure/bin'), { recursive: true });
   symlinkSync(whereIs('bicep'), join(user.home, '.azure/bin/bicep'));
   const deploy = (...words) =>
     user.launch(['deploy', '-l', 'westeurope', ...words], { ...bicepEnvironment, PATH: '' }).ended;
   const results = await Promise.all([
     deploy('a', '-f', 'main.bicep', '-p', 'name=pair'),
-    deploy('b', '-p', 'prod.bicepparam', 'COUNT=3'),
+    deploy('b', '-p', 'prod.bicepparam', 'name.json', 'COUNT=3'),
   ]);
   expect(results).toMatchObject([{ code: 0 }, { code: 0 }]);
   expect(await service.cloud.names()).toEqual(['rg-pair', 'rg-prod']);

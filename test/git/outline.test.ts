@@ -19,6 +19,7 @@ test.each([
     ['d.bicep', 'b.json'],
   ],
   ["var dir = 'sh'\nvar path = '${dir}/a.sh'\nvar s = loadFileAsBase64(path)", ['sh/a.sh']],
+  ["var s = $'''\n${loadTextContent('a.sh')}'''", ['a.sh']],
   ["#disable-next-line no-unused it's fine\nextends 'base.bicepparam'", ['base.bicepparam']],
   ["var s = 'never closed\nmodule a 'a.bicep' = {}", ['a.bicep']],
 ])('%j refers to %j', (source, references) => {

@@ -1,11 +1,10 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: Bicep interpolates in the same way.
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { eventually } from '../local/support.js';
 import { bicepTest } from '../support/bicep.js';
 import { deleteSentAt, goneAt, refusedIn } from '../support/cloud.js';
-import { pushingTo } from '../support/pushing.js';
+import { deleting, identities, pushedWith, writesOf } from '../support/pushing.js';
 import {
-  azOpsSettings,
   bicepIdentity,
   bicepParameters,
   namedIdentity,
@@ -14,36 +13,12 @@ import {
   within,
 } from '../support/repository.js';
 import { deletesSent, existing, statuses } from '../support/stacks.js';
-import { deleteAll, groupWith, identity, resource, stackBody, template } from '../support/templates.js';
+import { deleteAll, groupWith, identity, module, resource, stackBody, template } from '../support/templates.js';
 import { useWorlds } from '../support/world.js';
 
 const newWorld = useWorlds();
 
-const identities = (...names) => template(names.map((name) => identity(name)));
-const deleting = { '.deploymentStacks.json': { actionOnUnmanage: 'deleteAll' } };
-
-async function setUp(files = {}, core = {}) {
-  const world = await newWorld();
-  const repository = await pushingTo(world, azOpsSettings(core));
-  const here = (named) => within(repository.groupFolder, named);
-  const edit = (named, flags?) => repository.commitAndPush(here(named), flags);
-  expect((await edit(files)).code).toBe(0);
-  const head = () => repository.git('rev-parse', 'HEAD');
-  const refuse = (name) =>
-    world.cloud.fault({
-      method: 'PUT',
-      path: `/userAssignedIdentities/${name}`,
-      effect: 'refuse',
-      status: 400,
-      code: 'Refused',
-    });
-  return { ...repository, world, here, edit, head, refuse, first: head() };
-}
-
-const writesOf = async (world) =>
-  (await world.cloud.journal()).filter(
-    ({ kind, method, path }) => kind === 'deleted' || (method && method !== 'GET' && !path.endsWith('/validate')),
-  );
+const setUp = async (files?, core?) => pushedWith(await newWorld(), files, core);
 
 describe('handing over', () => {
   test('a rename deletes only what is no longer declared, and the new stack protects the rest', async () => {
@@ -72,6 +47,55 @@ describe('handing over', () => {
 });
 
 describe('order', () => {
+  const reading = (name, used) =>
+    identity(name, {
+      tags: {
+        principal: `[reference(resourceId('Microsoft.ManagedIdentity/userAssignedIdentities', '${used}'), '2023-01-31').principalId]`,
+      },
+    });
+
+  test('holds among the stacks of a group that the same push makes', async () => {
+    const { commitAndPush, subscriptionFolder, refuse } = await setUp();
+    const files = {
+      'z.json': template(groupWith('new', [])),
+      'new/app.json': template([reading('app', 'used')]),
+      'new/id.json': identities('used'),
+    };
+    await refuse('bad');
+    const doomed = { 'y.json': template(groupWith('doomed', [identity('bad')])), 'doomed/a.json': identities('a') };
+    expect((await commitAndPush(within(subscriptionFolder, { ...files, ...doomed }))).statuses).toEqual({
+      z: 'succeeded',
+      app: 'succeeded',
+      id: 'succeeded',
+      y: 'failed',
+      a: 'notStarted',
+    });
+  });
+
+  test('stacks that use each other are both deleted', async () => {
+    const { world, edit } = await setUp({ 'a.json': identities('p'), 'b.json': identities('q') });
+    await edit({
+      'a.json': template([identity('p'), reading('x', 'q')]),
+      'b.json': template([identity('q'), reading('y', 'p')]),
+    });
+    expect(await edit({ 'a.json': null, 'b.json': null })).toMatchObject({ code: 0 });
+    expect(await existing(world)).toEqual(['rg']);
+  });
+
+  test('.order is reversed for deletes', async () => {
+    const { world, edit } = await setUp({ 'a.json': identities('a'), 'b.json': identities('b'), '.order': 'a.json' });
+    await edit({ 'a.json': null, 'b.json': null }, { parallel: 1 });
+    const journal = await world.cloud.journal();
+    expect(deleteSentAt(journal, /\/a$/)).toBeGreaterThan(goneAt(journal, /\/b$/));
+  });
+
+  test('stacks with a module of the same name take turns, so that each can prove what it deployed', async () => {
+    const inModule = (name) => template([module('shared', [identity(name)])]);
+    const { result } = await (await setUp()).edit({ 'a.json': inModule('a'), 'b.json': inModule('b') });
+    const [a, b] = result.deploy.map(({ operations }) => operations[0]);
+    expect([a.warnings, b.warnings, a.endTime <= b.startTime]).toEqual([undefined, undefined, true]);
+  });
+
   test('a group is made before the stacks in it, and deleted after them', async () => {
     const { world, commitAndPush, subscriptionFolder } = await setUp();
     const files = { 'z.json': template(groupWith('new', [identity('own')])), 'new/a.json': identities('inner') };
@@ -86,12 +110,10 @@ describe('order', () => {
   });
 
   test('a stack that names what another makes is deployed after it, and deleted before it', async () => {
-    const id = "resourceId('Microsoft.ManagedIdentity/userAssignedIdentities', 'used')";
-    const user = template([identity('user', { tags: { principal: `[reference(${id}, '2023-01-31').principalId]` } })]);
     const { world, edit } = await setUp({
       'b.json': identities('used'),
-      'a.json': user,
-      'c.json': { ...user, resources: [{ ...user.resources[0], name: 'other' }] },
+      'a.json': template([reading('user', 'used')]),
+      'c.json': template([reading('other', 'used')]),
     });
     const { result } = await edit({ 'a.json': null, 'b.json': null, 'c.json': null });
     expect(result.delete.map(({ operations }) => operations.map(({ status }) => status))).toEqual(
@@ -144,10 +166,13 @@ describe('a failure', () => {
   });
 
   test('is finished by the push of the commit that puts it right', async () => {
-    const { world, edit, refuse, first } = await setUp(before);
+    const { world, edit, refuse } = await setUp(before);
     await refuse('bad');
     await edit(failing);
-    expect(await edit({ 'b.json': identities('good') })).toMatchObject({ code: 0, result: { from: first } });
+    expect(await edit({ 'b.json': identities('good') })).toMatchObject({
+      code: 0,
+      statuses: { a: 'succeeded', old: 'succeeded' },
+    });
     expect(await existing(world)).toEqual(['a', 'good', 'rg']);
   });
 
@@ -317,12 +342,22 @@ describe('Bicep', () => {
     expect(await existing(world)).toEqual([...saves.map((_, index) => `n${index}-id`), 'rg']);
   });
 
-  bicepTest('that does not compile changes nothing, and is named by its path in the repository', async () => {
+  bicepTest('that does not compile changes nothing, and is named by its path, without its secrets', async () => {
     const { edit, stacks, groupFolder } = await setUp();
-    await expect(edit({ 'a.json': identities('a'), 'z.bicep': '\nvar a = missing' })).rejects.toMatchObject({
+    vi.stubEnv('PASSWORD', 'hunter2');
+    const files = {
+      'z.bicep': '@secure()\nparam o object',
+      'z.bicepparam': "using 'z.bicep'\nparam o = readEnvironmentVariable('PASSWORD')",
+    };
+    await expect(edit({ 'a.json': identities('a'), ...files })).rejects.toMatchObject({
       problem: {
         code: 'BicepFailed',
-        details: [{ code: 'BCP057', message: expect.stringContaining(`${groupFolder}/z.bicep(2,9)`) }],
+        details: [
+          {
+            code: 'BCP033',
+            message: `${groupFolder}/z.bicepparam(2,11): Expected a value of type "object" but the provided value is of type "string".`,
+          },
+        ],
       },
     });
     expect(await stacks()).toEqual([]);

@@ -17,7 +17,7 @@ import { useWorlds } from '../support/world.js';
 
 const newWorld = useWorlds();
 
-const stems = ['a', 'b c', 'é[1]'];
+const stems = ['a', 'a.hub', 'é [1]'];
 const variants = ['', '.x1', '.x2'];
 const edit = fc.record({
   kind: fc.constantFrom(
@@ -40,6 +40,12 @@ const edit = fc.record({
 });
 const historyOf = (commits) =>
   fc.array(fc.array(edit, { minLength: 1, maxLength: 4 }), { minLength: commits, maxLength: commits });
+
+/** So that the random edits have something to work on from the start. */
+const opening = stems.flatMap((stem, index) => [
+  { kind: 'template', stem, isBicep: index === 1 },
+  { kind: 'parameters', stem, variant: variants[index] },
+]);
 
 /** Plays the edits, and gives the files that each commit changes. Every version of a file differs from every other. */
 function filesOf(history, withBicep) {
@@ -92,7 +98,7 @@ test.each(histories('1-8'))(
     const folder = 'root/team (11111111-2222-3333-4444-555555555555)';
     const repository = newRepository();
     const commits = [{ id: repository.commit({ 'settings.json': azOpsSettings() }), stacks: {} }];
-    for (const { changed, files } of filesOf(history, true)) {
+    for (const { changed, files } of filesOf([opening, ...history], true)) {
       const id = repository.commit(within(folder, changed));
       const contentOf = (file) => {
         expect(files, 'a deleted file is deployed').toHaveProperty([file.path.slice(folder.length + 1)]);
@@ -120,6 +126,12 @@ test.each(histories('1-8'))(
       expect(withParameters.map(shortName).sort()).toEqual(
         ofParameters.map((stem) => stem.replace(/[ [\]]/g, '_')).sort(),
       );
+      for (const { id, path, parameters, template } of repository.changeSet().delete) {
+        const hasNewFiles = !parameters && ofParameters.some((stem) => stem.startsWith(template.stem));
+        expect(!(path.slice(folder.length + 1) in files) || hasNewFiles, `${id.name} is deleted for no reason`).toBe(
+          true,
+        );
+      }
       // A template whose stacks all had parameters does not now have a bare one, unless it is a new file.
       for (const [name, [template, parameters]] of Object.entries(stacks)) {
         const hadParameters = Object.values(commits.at(-1).stacks).some(
@@ -135,16 +147,7 @@ test.each(histories('1-8'))(
 test.each(histories('1-3'))(
   'in history %i, pushing commit by commit and pushing the whole range leave the same cloud',
   async (_seed, history) => {
-    const commits = filesOf(
-      [
-        [
-          { kind: 'template', stem: 'a' },
-          { kind: 'parameters', stem: 'a', variant: '.x1' },
-        ],
-        ...history,
-      ],
-      false,
-    );
+    const commits = filesOf([opening, ...history], false);
     async function outcomeOf(isPushed) {
       const world = await newWorld();
       const repository = await pushingTo(world);
@@ -158,7 +161,7 @@ test.each(histories('1-3'))(
         const created = (await world.cloud.journal())
           .slice(seen)
           .filter(({ kind, id }) => kind === 'created' && /Identities/.test(id));
-        if (index === 0) expect(created).toHaveLength(1);
+        if (index === 0) expect(created).toHaveLength(stems.length);
         for (const { id } of created)
           expect(JSON.stringify(files), 'a deleted file is deployed').toContain(`"${id.split('/').at(-1)}"`);
       }

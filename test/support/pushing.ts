@@ -1,10 +1,10 @@
 // `ebb push` in this process, against a world's API, with a queue that runs by itself.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { onTestFinished, vi } from 'vitest';
+import { expect, onTestFinished, vi } from 'vitest';
 import { push } from '../../cli/commands/push.js';
 import { processStep } from '../../shared/operations/process-step.js';
-import { azOpsSettings, newRepository, shortName } from './repository.js';
-import { stackPath } from './templates.js';
+import { azOpsSettings, newRepository, shortName, within } from './repository.js';
+import { identity, stackPath, template } from './templates.js';
 
 const url = 'https://ebb.test';
 
@@ -78,3 +78,29 @@ export async function pushingTo(world, settings = azOpsSettings()) {
     },
   };
 }
+
+export const identities = (...names) => template(names.map((name) => identity(name)));
+export const deleting = { '.deploymentStacks.json': { actionOnUnmanage: 'deleteAll' } };
+
+/** A repository whose first files, in the folder of the world's group, have been pushed. */
+export async function pushedWith(world, files = {}, core = {}) {
+  const repository = await pushingTo(world, azOpsSettings(core));
+  const here = (named) => within(repository.groupFolder, named);
+  const edit = (named, flags?) => repository.commitAndPush(here(named), flags);
+  expect((await edit(files)).code).toBe(0);
+  const head = () => repository.git('rev-parse', 'HEAD');
+  const refuse = (name) =>
+    world.cloud.fault({
+      method: 'PUT',
+      path: `/userAssignedIdentities/${name}`,
+      effect: 'refuse',
+      status: 400,
+      code: 'Refused',
+    });
+  return { ...repository, world, here, edit, head, refuse, first: head() };
+}
+
+export const writesOf = async (world) =>
+  (await world.cloud.journal()).filter(
+    ({ kind, method, path }) => kind === 'deleted' || (method && method !== 'GET' && !path.endsWith('/validate')),
+  );

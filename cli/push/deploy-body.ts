@@ -1,17 +1,17 @@
 import type { StackView } from '../../shared/api/views.js';
+import { denyModes } from '../../shared/model/protection.js';
 import type { DeclaredStack } from '../changes/declaration.js';
-import type { Removal } from '../changes/removals.js';
 import { requestBody } from '../commands/deploy.js';
 import type { Inputs } from '../documents.js';
 import { safeguardsOf } from '../safeguards.js';
-import { mostCareful, type UnmanageChoice } from '../unmanage.js';
 
 /** What the repository has no word for, or says nothing of, stays as the stack has it. */
 export function deployBody(
   stack: DeclaredStack,
   inputs: Inputs,
   region: string | undefined,
-  existing?: StackView,
+  existing: StackView | undefined,
+  predecessors: StackView[],
 ): unknown {
   const settings = stack.settings?.values ?? {};
   const earlier = existing?.properties;
@@ -34,23 +34,19 @@ export function deployBody(
       retention: earlier?.actionOnUnmanage.retention,
       ttl: earlier?.expiry?.timeToLive,
     },
-    safeguardsOf({ denySettingsMode, ...denyOptions }, earlier),
+    safeguardsOf({ denySettingsMode, ...denyOptions }, earlier ?? inherited(predecessors)),
   );
 }
 
-export function storedChoice({ properties: { actionOnUnmanage } }: StackView): UnmanageChoice {
-  if (actionOnUnmanage.resources !== 'delete') return 'detachAll';
-  return actionOnUnmanage.resourceGroups === 'delete' && actionOnUnmanage.managementGroups === 'delete'
-    ? 'deleteAll'
-    : 'deleteResources';
-}
-
-/**
- * The more careful of what the repository says and what the stack is set to. With no settings, AzOps leaves alone what
- * leaves a template, and deletes everything with the template itself.
- */
-export function deleteChoice({ action }: Removal, existing: StackView): UnmanageChoice {
-  const stored = storedChoice(existing);
-  if (action) return mostCareful([action, stored]);
-  return stored === 'detachAll' ? 'deleteAll' : stored;
+/** A renamed stack keeps its safeguards. One that takes over from several gets the strictest of each. */
+function inherited(predecessors: StackView[]): StackView['properties'] | undefined {
+  const all = predecessors.map(({ properties }) => properties);
+  const [strictest] = all.toSorted(
+    (a, b) => denyModes.indexOf(b.denySettings.mode) - denyModes.indexOf(a.denySettings.mode),
+  );
+  const retain = [...new Set(all.flatMap((each) => each.retain ?? []))];
+  const [deleteLimit] = all
+    .flatMap((each) => each.deleteLimit ?? [])
+    .sort((a, b) => (a.maxResources ?? Number.MAX_VALUE) - (b.maxResources ?? Number.MAX_VALUE));
+  return strictest && { ...strictest, retain: retain.length > 0 ? retain : undefined, deleteLimit };
 }

@@ -1,0 +1,15 @@
+import type { Declaration } from './declaration.js';
+
+/** Two commits, side by side. */
+export interface Comparison {
+  before: Declaration;
+  after: Declaration;
+  /** Whether a file was added or modified. A deleted one is neither, and so causes no deployment. */
+  isChanged(path: string): boolean;
+}
+
+export const comparisonOf = (before: Declaration, after: Declaration): Comparison => ({
+  before,
+  after,
+  isChanged: (path) => ![undefined, before.tree.idOf(path)].includes(after.tree.idOf(path)),
+});
