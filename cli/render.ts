@@ -124,7 +124,12 @@ function countsOf(operation: OperationView, stack: StackView | undefined): strin
   ];
 }
 
-export function outcomeLines(name: string, operation: OperationView, stack?: StackView): string[] {
+export function outcomeLines(
+  name: string,
+  operation: OperationView,
+  stack?: StackView,
+  what = operationNames[operation.kind],
+): string[] {
   const seconds = (Date.parse(operation.endTime ?? '') - Date.parse(operation.startTime)) / 1000;
   const ending = operation.status === 'canceled' ? 'was canceled after' : `${operation.status} in`;
   return [
@@ -135,7 +140,7 @@ export function outcomeLines(name: string, operation: OperationView, stack?: Sta
     ...troubleLines(operation),
     ...(operation.kind === 'deploy' && !operation.error ? noteLines(stack) : []),
     ...(stack ? standingLines(stack, operation.failedResources) : []),
-    `${operationNames[operation.kind]} of ${name} ${ending} ${seconds.toFixed(1)} s: ${countsOf(operation, stack).join(', ')}.`,
+    `${what} of ${name} ${ending} ${seconds.toFixed(1)} s: ${countsOf(operation, stack).join(', ')}.`,
   ];
 }
 

@@ -22,10 +22,18 @@ export interface ChangeSet extends Range {
 }
 
 export function compare(declarations: Declarations, range: Range): ChangeSet {
-  const comparison = comparisonOf(declarations.of(range.from), declarations.of(range.to));
-  const line = declarations.repository.commitsBetween(range.from, range.to);
+  const { repository } = declarations;
+  const line = repository.commitsBetween(range.from, range.to);
+  const isRollback = line.length === 0;
+  const isStraight = isRollback || range.from === repository.firstParent(line.at(-1) ?? range.to);
+  const past = line.length > 1 ? repository.history(range.to).slice(0, line.length) : [];
+  const added = new Set(past.flatMap(({ changes }) => changes.flatMap(({ path, before }) => (before ? [] : [path]))));
+  const comparison = comparisonOf(
+    declarations.of(range.from),
+    declarations.of(range.to),
+    (path) => isRollback || added.has(path),
+  );
   const findings: Finding[] = [];
-  const isStraight = range.from === declarations.repository.firstParent(line.at(-1) ?? range.to);
   const deploy = deploysIn(comparison, findings).filter(
     (stack) => isStraight || !hadParameters(comparison, stack, findings),
   );

@@ -7,11 +7,12 @@ import { lostFile } from './retired.js';
 
 /** The stacks of the later commit that an added or modified file bears on. */
 export function deploysIn(comparison: Comparison, findings: Finding[]): DeclaredStack[] {
-  const { before, after, isChanged } = comparison;
+  const { before, after, isChanged, isRestored } = comparison;
   return [...after.stacks.values()].filter((stack) => {
     const { path, template, templateInputs, parameterInputs, placedBy } = stack;
     const earlier = before.stacks.get(stack.id.key);
     if (parameterInputs.some(isChanged) || hasNewSettings(comparison, stack, earlier)) return true;
+    if (earlier?.path !== path && isRestored(path)) return true;
     if (!earlier) {
       if ([...templateInputs, ...placedBy].some(isChanged)) return true;
       const message = `${path} now declares ${stack.id.text}, but is not deployed, since none of its files has changed.`;
@@ -37,7 +38,7 @@ export function deploysIn(comparison: Comparison, findings: Finding[]): Declared
 }
 
 /** Whether a change to its template deploys the stack. */
-export const followsTemplate = ({ snapshot }: Declaration, { template, parameters }: DeclaredStack): boolean =>
+const followsTemplate = ({ snapshot }: Declaration, { template, parameters }: DeclaredStack): boolean =>
   !parameters || parameters.key === template.key || snapshot?.layout.deploysAllFiles === true;
 
 /** For a range that starts off the first-parent line, where the history does not show a parameter file's deletion. */

@@ -3,6 +3,9 @@ import type { Repository } from '../git/repository.js';
 import type { Comparison } from './comparison.js';
 import type { DeclaredStack } from './declaration.js';
 import { deploysIn } from './deploys.js';
+import type { Layout } from './layout.js';
+import { changedFiles, movesAmong } from './moves.js';
+import { PastCommit } from './past-commit.js';
 
 /** Why a stack that is no longer declared may not be meant to go. */
 export interface Doubt {
@@ -13,57 +16,72 @@ export interface Doubt {
 
 /** The step at which some stacks ceased to be declared. */
 export class Removing {
-  private readonly successors: DeclaredStack[];
-  /** Files that this step adds, and that are part of no stack. */
-  private readonly strays: string[];
+  /** The stacks that it declares anew and deploys, which may take over from those. */
+  readonly successors: DeclaredStack[];
+  /** Whether it brings a mistake, and so could not be pushed. */
+  readonly isRefused: boolean;
+  /** For each file that it moves to where that is part of no stack, where to. */
+  private readonly strays: Map<string, string>;
 
   constructor(
     private readonly repository: Repository,
     readonly step: Comparison,
   ) {
     const { before, after } = step;
-    this.successors = deploysIn(step, []);
+    this.successors = deploysIn(step, []).filter(({ id }) => !before.stacks.has(id.key));
+    const known = new Set(before.findings.map(({ problem }) => problem.message));
+    this.isRefused =
+      !after.snapshot || after.findings.some(({ isError, problem }) => isError && !known.has(problem.message));
+
+    const changes = [...new Set([...before.tree.paths, ...after.tree.paths])]
+      .map((path) => ({ path, before: before.tree.idOf(path), after: after.tree.idOf(path) }))
+      .filter((change) => change.before !== change.after);
+    const moves = after.snapshot ? movesAmong(changedFiles(changes, after.snapshot.layout)) : [];
     const declaring = new Set([...after.stacks.values()].flatMap(({ path, template }) => [path, template.path]));
-    this.strays = after.tree.paths.filter((path) => !before.tree.idOf(path) && !declaring.has(path));
+    this.strays = new Map(
+      [...moves].flatMap(([target, source]) => (declaring.has(target.path) ? [] : [[source.path, target.path]])),
+    );
   }
 
   /** A stack goes only if its file was deleted, or now declares another stack that is deployed in its place. */
   doubtAbout(stack: DeclaredStack): Doubt | undefined {
-    const { tree } = this.step.after;
+    const { tree, snapshot } = this.step.after;
     const hider = tree.hiderOf(stack.path);
     if (hider) return { cause: `${hider} is now a link or a submodule, which Ebb does not read.` };
-    return tree.idOf(stack.path) ? this.aboutStaying(stack) : (this.aboutMoving(stack) ?? this.aboutReverting(stack));
+    if (tree.idOf(stack.path)) return this.aboutStaying(stack);
+    return snapshot && (this.aboutMoving(stack, snapshot.layout) ?? this.aboutReverting(stack, snapshot.layout));
   }
 
   private aboutStaying({ id, path }: DeclaredStack): Doubt | undefined {
     const { after, isChanged } = this.step;
-    const own = this.successors.find((each) => each.path === path);
-    const isGuessed = own && own.id.parent?.name === id.parent?.name && own.id.parent?.kind !== id.parent?.kind;
-    if (isGuessed && !own.placedBy.some((file) => file !== after.snapshot?.layout.settingsPath && isChanged(file)))
+    const own = [...after.stacks.values()].find((each) => each.path === path);
+    const isDeployed = own !== undefined && this.successors.includes(own);
+    const isMarked = own?.placedBy.some((file) => file !== after.snapshot?.layout.settingsPath && isChanged(file));
+    if (own && !isMarked && own.id.parent?.name === id.parent?.name && own.id.parent?.kind !== id.parent?.kind)
       return {
         cause: `the folder of ${path} now reads as ${own.id.parent?.text}. Give it a marker file.`,
-        isError: true,
+        isError: isDeployed,
       };
-    if (own || this.successors.some((each) => each.template.path === path && each.id.parent?.key === id.parent?.key))
+    if (
+      isDeployed ||
+      this.successors.some((each) => each.template.path === path && each.id.parent?.key === id.parent?.key)
+    )
       return undefined;
 
-    const { problem, isError } = after.findings.find((finding) => finding.path === path) ?? {};
+    const { problem } = after.findings.find((finding) => finding.path === path) ?? {};
     return {
       cause: problem?.message ?? `${path} is still there, though it no longer declares that stack.`,
-      isError: isError || problem?.code === 'ParametersNeeded',
+      isError: problem?.code === 'ParametersNeeded',
     };
   }
 
-  private aboutMoving({ path, parameters }: DeclaredStack): Doubt | undefined {
+  private aboutMoving({ path, parameters }: DeclaredStack, layout: Layout): Doubt | undefined {
     const { before, after } = this.step;
-    const layout = after.snapshot?.layout;
-    const top = layout?.topOf(folderOf(path));
-    const isLeftEmpty = (): boolean =>
-      !after.snapshot?.files.some((file) => layout?.topOf(folderOf(file.path)) === top);
+    const topOf = (file: string): string | undefined => layout.topOf(folderOf(file));
+    const stray = this.strays.get(path);
     // A move out of the folders of stacks is a way to delete one, unless the settings were just not moved along.
-    const copy = this.strays
-      .filter((stray) => after.tree.idOf(stray) === before.tree.idOf(path))
-      .find((stray) => layout?.topOf(folderOf(stray)) !== undefined || isLeftEmpty());
+    const isMisplaced =
+      stray && (topOf(stray) !== undefined || !after.snapshot?.files.some((file) => topOf(file.path) === topOf(path)));
     const renamed = after.findings.find(
       (each) =>
         !parameters &&
@@ -71,22 +89,23 @@ export class Removing {
         folderOf(each.path) === folderOf(path) &&
         !before.tree.idOf(each.path),
     );
-    const target = copy ?? renamed?.path;
-    return target === undefined
-      ? undefined
-      : { cause: `${path} seems to have become ${target}, which declares no stack.` };
+    const target = isMisplaced ? stray : renamed?.path;
+    return target ? { cause: `${path} seems to have become ${target}, which declares no stack.` } : undefined;
   }
 
   /** Going back from Bicep to the JSON parameters that a stack had before is no request to delete it. */
-  private aboutReverting({ path, parameters }: DeclaredStack): Doubt | undefined {
+  private aboutReverting({ path, parameters }: DeclaredStack, layout: Layout): Doubt | undefined {
     const { before, after } = this.step;
     const twin =
       parameters?.kind === 'bicepParameters' && after.snapshot?.named(parameters.key, 'jsonParameters', path);
-    if (!twin) return undefined;
-    const history = this.repository.history(before.tree.commit);
-    const ageOf = (file: string): number =>
-      history.findIndex(({ changes }) => changes.some((each) => each.path === file && !each.before));
-    if (ageOf(twin.path) <= ageOf(path)) return undefined;
+    if (!twin || !before.tree.idOf(twin.path)) return undefined;
+    let [own, other]: (string | undefined)[] = [path, twin.path];
+    for (const { changes } of this.repository.history(before.tree.commit)) {
+      if (own === undefined || other === undefined) break;
+      const past = new PastCommit(changes, layout, this.repository.blobs);
+      [own, other] = [past.earlierPathOf(own), past.earlierPathOf(other)];
+    }
+    if (other === undefined) return undefined;
     return {
       cause: `${path} is gone, but the older ${fileNameOf(twin.path)} is still there. Change that to deploy it again.`,
     };

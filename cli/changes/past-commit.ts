@@ -2,10 +2,9 @@ import { bicepText, isBicep } from '../bicep/source.js';
 import type { Blobs } from '../git/blobs.js';
 import { folderOf, resolvePath } from '../git/paths.js';
 import type { FileChange } from '../git/repository.js';
-import { isParameterFile, isTemplateFile, type NamedFile, namedFile, templateKeysOf } from './file-names.js';
+import { isParameterFile, type NamedFile, namedFile, templateKeysOf } from './file-names.js';
 import type { Layout } from './layout.js';
-
-export type ChangedFile = NamedFile & FileChange;
+import { type ChangedFile, changedFiles, movesAmong } from './moves.js';
 
 const quotedPath = /'([^'\r\n]+\.(?:bicep|json))(?=')/gi;
 
@@ -15,6 +14,7 @@ export const oldBicepOf = ({ path, before }: FileChange): string[] => (before &&
 export class PastCommit {
   readonly changed: ChangedFile[];
   readonly deleted: ChangedFile[];
+  private readonly moves: Map<ChangedFile, ChangedFile>;
   private suspects?: { ofParameters: string[]; ofCallers: string[] };
 
   constructor(
@@ -22,10 +22,8 @@ export class PastCommit {
     private readonly layout: Layout,
     private readonly blobs: Blobs,
   ) {
-    this.changed = changes.flatMap((change) => {
-      const file = namedFile(change.path, layout);
-      return file ? [{ ...file, ...change }] : [];
-    });
+    this.changed = changedFiles(changes, layout);
+    this.moves = movesAmong(this.changed);
     this.deleted = this.changed.filter(({ after }) => !after);
   }
 
@@ -47,21 +45,20 @@ export class PastCommit {
     isOfKind: (file: NamedFile) => boolean,
     beginsAnew: (file: ChangedFile) => boolean,
   ): void {
-    const gone = this.deleted.filter(isOfKind);
     const moves = this.changed.flatMap((file) => {
       const value = tracked.get(file.key);
       if (!value || !file.after || !isOfKind(file) || !beginsAnew(file)) return [];
       tracked.delete(file.key);
-      // A template keeps its key when it goes from JSON to Bicep.
-      const sources = gone.filter(
-        ({ key, before }) => before === file.after || (isTemplateFile(file) && key === file.key),
-      );
-      const source = sources.find(({ stem }) => stem === file.stem) ?? sources[0];
-      if (!source || file.before) return [];
-      gone.splice(gone.indexOf(source), 1);
-      return [[source.key, value] as const];
+      const source = file.before ? undefined : this.moves.get(file);
+      return source ? [[source.key, value] as const] : [];
     });
     for (const [key, value] of moves) tracked.set(key, value);
+  }
+
+  /** The path that a file had before this commit. Absent if the file began here. */
+  earlierPathOf(path: string): string | undefined {
+    const added = this.changed.find((file) => file.path === path && !file.before);
+    return added ? this.moves.get(added)?.path : path;
   }
 
   private namedBy(file: ChangedFile): string[] {

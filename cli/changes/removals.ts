@@ -4,8 +4,8 @@ import { remember } from '../../shared/model/remember.js';
 import { noCommit } from '../../shared/model/source.js';
 import { mostCareful, type UnmanageChoice } from '../unmanage.js';
 import { type Comparison, comparisonOf } from './comparison.js';
-import type { Declarations, DeclaredStack } from './declaration.js';
-import { Removing } from './doubts.js';
+import type { Declaration, Declarations, DeclaredStack } from './declaration.js';
+import { type Doubt, Removing } from './doubts.js';
 import { type Finding, notice } from './finding.js';
 import { short } from './range.js';
 import { stackSettingsOf } from './stack-settings.js';
@@ -27,67 +27,104 @@ export function removalsIn(
 ): Removal[] {
   const { before, after } = whole;
   findings.push(...unknownRemovals(declarations, whole));
-  const commits = [after.tree.commit, ...line.slice(1), before.tree.commit];
-  const steps = new Map<string, Removing>();
-  const between = (earlier: number, later: number): Removing =>
-    remember(steps, `${earlier} ${later}`, () => {
-      const [first, second] = [earlier, later].map((index) => commits[index] ?? noCommit) as [string, string];
-      return new Removing(declarations.repository, comparisonOf(declarations.of(first), declarations.of(second)));
-    });
-
+  const judge = new Judge(declarations, [after.tree.commit, ...line.slice(1), before.tree.commit]);
   return [...before.stacks.values()].flatMap((stack) => {
     const { id, path } = stack;
     if (after.stacks.has(id.key)) return [];
-    const leave = (code: string, cause: string, isError?: boolean): [] => {
-      const action = stack.settings?.values.actionOnUnmanage ?? 'deleteAll';
-      const nextStep = isError
-        ? undefined
-        : `To delete it, run: ${commandFor('delete', id, '--action-on-unmanage', action)}`;
-      findings.push({
-        ...notice(path, code, `${id.name} in ${id.parent?.text} is left alone: ${cause}`, nextStep),
-        isError,
-      });
-      return [];
-    };
-
-    const index = lastDeclaring(declarations, commits, stack);
-    const last = declarations.of(commits[index] ?? noCommit).stacks.get(id.key) ?? stack;
-    const next = between(index, index - 1);
-    // A commit with a mistake could not be pushed, so what counts is how it was put right.
-    const removing = next.step.after.problem || next.doubtAbout(last)?.isError ? between(index, 0) : next;
-    const doubt = removing.doubtAbout(last);
-    if (doubt) return leave('StackLeft', doubt.cause, doubt.isError);
-    const { snapshot } = removing.step.after;
-    if (!snapshot?.layout.deletesStacks || !after.snapshot?.layout.deletesStacks)
-      return leave('DeletionOff', `${path} no longer declares it, but Core.CustomTemplateResourceDeletion is off.`);
-
-    const then = attempt(() => stackSettingsOf(snapshot, last));
-    if (!stack.settings || !last.settings || then instanceof ProblemError)
-      return leave('StackLeft', 'its settings, which say what becomes of its resources, cannot be read.');
-    // The commit that removes a stack can also make its settings more careful.
-    const governing = [stack.settings, last.settings, ...(then.consulted.some(removing.step.isChanged) ? [then] : [])];
-    const said = governing.flatMap(({ values }) => values.actionOnUnmanage ?? []);
-    return [{ ...stack, action: said.length > 0 ? mostCareful(said) : undefined }];
+    const verdict = judge.verdictOn(stack);
+    if (Array.isArray(verdict)) return [{ ...stack, action: verdict.length > 0 ? mostCareful(verdict) : undefined }];
+    const { code, cause, isError } = verdict;
+    const action = stack.settings?.values.actionOnUnmanage ?? 'deleteAll';
+    const nextStep = isError
+      ? undefined
+      : `To delete it, run: ${commandFor('delete', id, '--action-on-unmanage', action)}`;
+    findings.push({
+      ...notice(path, code, `${id.name} in ${id.parent?.text} is left alone: ${cause}`, nextStep),
+      isError,
+    });
+    return [];
   });
 }
 
-/** Where in `commits`, which are newest first, is one that declares the stack while the next one does not. */
-function lastDeclaring(declarations: Declarations, commits: string[], { id, path }: DeclaredStack): number {
-  const declares = (index: number): boolean => declarations.of(commits[index] ?? noCommit).stacks.has(id.key);
-  let [without, within] = [0, commits.length - 1];
-  // Most often, it is the one before its file was deleted.
-  const history = within > 1 ? declarations.repository.history(commits[0] ?? noCommit).slice(0, within) : [];
-  const deletion = history.findIndex(({ changes }) => changes.some((each) => each.path === path && !each.after));
-  if (deletion >= 0 && !declares(deletion)) {
-    if (declares(deletion + 1)) return deletion + 1;
-    without = deletion + 1;
+/** Why a stack is left alone, or else each thing that settings say becomes of its resources. */
+type Verdict = (Doubt & { code: string }) | UnmanageChoice[];
+
+/** Commits go by their place in the range, the newest being 0. */
+class Judge {
+  private readonly steps = new Map<string, Removing>();
+  private readonly verdicts = new Map<string, Verdict>();
+
+  constructor(
+    private readonly declarations: Declarations,
+    private readonly commits: string[],
+  ) {}
+
+  verdictOn(stack: DeclaredStack, declaredAt = this.commits.length - 1): Verdict {
+    return remember(this.verdicts, `${declaredAt} ${stack.id.key}`, () => this.judge(stack, declaredAt));
   }
-  while (within - without > 1) {
-    const middle = (within + without) >> 1;
-    if (declares(middle)) within = middle;
-    else without = middle;
+
+  private judge(stack: DeclaredStack, declaredAt: number): Verdict {
+    const index = this.lastDeclaring(stack, declaredAt);
+    const last = this.at(index).stacks.get(stack.id.key) ?? stack;
+    const next = this.between(index, index - 1);
+    const first = next.doubtAbout(last);
+    // A commit with a mistake could not be pushed, so what counts is how it was put right.
+    const removing =
+      !next.step.after.snapshot || (first && (first.isError || next.isRefused)) ? this.between(index, 0) : next;
+    const doubt = removing.doubtAbout(last);
+    if (doubt) return { code: 'StackLeft', ...doubt };
+    const { snapshot } = removing.step.after;
+    if (!snapshot?.layout.deletesStacks || !this.at(0).snapshot?.layout.deletesStacks)
+      return {
+        code: 'DeletionOff',
+        cause: `${last.path} no longer declares it, but Core.CustomTemplateResourceDeletion is off.`,
+      };
+
+    const then = attempt(() => stackSettingsOf(snapshot, last));
+    if (!stack.settings || !last.settings || then instanceof ProblemError)
+      return { code: 'StackLeft', cause: 'its settings, which say what becomes of its resources, cannot be read.' };
+    // The commit that removes a stack can also make its settings more careful.
+    const governing = [stack.settings, last.settings, ...(then.consulted.some(removing.step.isChanged) ? [then] : [])];
+
+    // A stack that came and went within the range would have taken its resources over, and so has a say.
+    const heirs = removing.successors
+      .filter(({ id }) => id.parent?.key === stack.id.parent?.key && !this.at(0).stacks.has(id.key))
+      .map((heir) => this.verdictOn(heir, index - 1));
+    const said = [
+      ...governing.flatMap(({ values }) => values.actionOnUnmanage ?? []),
+      ...heirs.filter(Array.isArray).flat(),
+    ];
+    return heirs.find((verdict) => !Array.isArray(verdict)) ?? said;
   }
-  return within;
+
+  /** A commit that declares the stack while the next one does not. */
+  private lastDeclaring({ id, path }: DeclaredStack, declaredAt: number): number {
+    const declares = (index: number): boolean => this.at(index).stacks.has(id.key);
+    let [without, within] = [0, declaredAt];
+    const history =
+      within > 1 ? this.declarations.repository.history(this.commits[0] ?? noCommit).slice(0, within) : [];
+    // Most often it is next to where its file last came or went.
+    const event = history.findIndex(({ changes }) =>
+      changes.some((each) => each.path === path && !(each.before && each.after)),
+    );
+    const guesses = event < 0 ? [] : [event, event + 1];
+    while (within - without > 1) {
+      const index = guesses.find((guess) => guess > without && guess < within) ?? (within + without) >> 1;
+      if (declares(index)) within = index;
+      else without = index;
+    }
+    return within;
+  }
+
+  private at(index: number): Declaration {
+    return this.declarations.of(this.commits[index] ?? noCommit);
+  }
+
+  private between(earlier: number, later: number): Removing {
+    const make = (): Removing =>
+      new Removing(this.declarations.repository, comparisonOf(this.at(earlier), this.at(later)));
+    return remember(this.steps, `${earlier} ${later}`, make);
+  }
 }
 
 const commitsSearchedMax = 10;

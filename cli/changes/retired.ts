@@ -74,7 +74,7 @@ export const lostFile = (path: string, lost: string, nextStep: string): Finding 
   notice(
     path,
     'ParametersDeleted',
-    `${path} is not deployed in place of ${fileNameOf(lost)}, which has gone.`,
+    `${path} is not deployed in place of ${fileNameOf(lost)}, which no longer goes with it.`,
     nextStep,
   );
 

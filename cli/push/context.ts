@@ -1,5 +1,6 @@
 import type { LimitFunction } from 'p-limit';
 import type { Declarations } from '../changes/declaration.js';
+import type { Snapshot } from '../changes/snapshot.js';
 import type { Client } from '../client.js';
 import type { Print } from '../terminal.js';
 
@@ -9,6 +10,8 @@ export interface PushContext {
   declarations: Declarations;
   /** The commit that is being pushed. */
   commit: string;
+  /** Its files. */
+  snapshot: Snapshot;
   force: boolean;
   /** Whether the user has agreed that resources be deleted. */
   mayDelete: boolean;

@@ -4,8 +4,9 @@ import { caseless, type ResourceId } from '../../shared/model/resource-id.js';
 import { deploymentType } from '../../shared/model/stack.js';
 import type { DeclaredStack } from '../changes/declaration.js';
 import type { Layout } from '../changes/layout.js';
+import type { Prepared } from './prepared.js';
 import type { Constraints, Edge } from './schedule.js';
-import type { Prepared, Validation } from './validation.js';
+import type { Validation } from './validation.js';
 
 /** Which deployments must not run side by side, as far as can be told beforehand. */
 export function deployConstraints(

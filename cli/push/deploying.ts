@@ -2,19 +2,18 @@ import { type Problem, ProblemError } from '../../shared/model/problem.js';
 import { remember } from '../../shared/model/remember.js';
 import type { ResourceId } from '../../shared/model/resource-id.js';
 import type { DeclaredStack } from '../changes/declaration.js';
-import type { Layout } from '../changes/layout.js';
 import type { PushContext } from './context.js';
 import { deployConstraints } from './dependencies.js';
 import { operate, type Request } from './operate.js';
 import { isDone, notStarted, type Outcome, titleOf } from './outcome.js';
+import type { Prepared } from './prepared.js';
 import { type Edge, runAll, withDependents } from './schedule.js';
-import { hasSucceeded, settledCommit } from './standing.js';
-import { type Prepared, type Validation, validateAll } from './validation.js';
+import { baseOf, hasSucceeded, isUnfinished } from './standing.js';
+import { type Validation, validateAll } from './validation.js';
 
 export interface Deployments {
   /** Where the range begins. */
   from: string;
-  layout: Layout;
   prepared: Prepared[];
   /** The order that `.order` files ask for. */
   sequence: Edge<DeclaredStack>[];
@@ -23,7 +22,7 @@ export interface Deployments {
 
 /** Goes in rounds: what a stack writes, and so what must wait for it, is known only once ARM can validate it. */
 export async function deployAll(context: PushContext, deployments: Deployments): Promise<Outcome[]> {
-  const { from, layout, sequence } = deployments;
+  const { from, sequence } = deployments;
   const outcomes = new Map<DeclaredStack, Outcome>();
   const outcomeOf = (stack: DeclaredStack): Outcome =>
     remember(outcomes, stack, () => ({ stack, action: 'deploy', status: 'notStarted', operations: [] }));
@@ -34,7 +33,7 @@ export async function deployAll(context: PushContext, deployments: Deployments):
   let { prepared: left, validation } = deployments;
   while (left.length > 0) {
     const { predicted, problems } = validation;
-    const constraints = deployConstraints(left, validation, sequence, layout);
+    const constraints = deployConstraints(left, validation, sequence, context.snapshot.layout);
     const stacks = left.map(({ stack }) => stack);
     const later = withDependents(
       validation.needs.map(([, stack]) => stack),
@@ -76,8 +75,8 @@ const deployOf =
   async (standing, terms) => {
     if (problem) throw new ProblemError(problem);
     if (!force && standing.commit === commit && hasSucceeded(standing)) return undefined;
-    const settled = settledCommit(standing);
-    const baseCommit = settled !== undefined && declarations.repository.includes(from, settled) ? settled : from;
+    const earlier = isUnfinished(standing) ? baseOf(standing) : undefined;
+    const baseCommit = earlier !== undefined && declarations.repository.includes(from, earlier) ? earlier : from;
     // What leaves one template may be on its way into another, or be used by a stack that is yet to be deleted.
     return client.put(prepared.stack.id, prepared.bodyFor(standing.view, predicted), {
       ...terms,

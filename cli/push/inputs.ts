@@ -4,7 +4,6 @@ import { dirname, join, posix, sep } from 'node:path';
 import { readJson } from '../../shared/model/json.js';
 import { type Problem, ProblemError } from '../../shared/model/problem.js';
 import { remember } from '../../shared/model/remember.js';
-import { refuseIfAny } from '../../shared/model/validation.js';
 import { type Compiled, compile } from '../bicep/compile.js';
 import { bicepConfigName, bicepText, isBicep } from '../bicep/source.js';
 import type { DeclaredStack } from '../changes/declaration.js';
@@ -13,11 +12,11 @@ import { asParameters, asTemplate, type Inputs } from '../documents.js';
 import { invalidFile } from '../file-errors.js';
 import { fileNameOf, folderOf, resolvePath } from '../git/paths.js';
 
-/** Reads and compiles what the stacks deploy, from the commit alone. Reports every file that is at fault. */
+/** Reads and compiles what the stacks deploy, from the commit alone. */
 export async function readStackInputs(
   snapshot: Snapshot,
   stacks: DeclaredStack[],
-): Promise<Map<DeclaredStack, Inputs>> {
+): Promise<{ inputs: Map<DeclaredStack, Inputs>; problems: Map<DeclaredStack, Problem> }> {
   const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'ebb-push-')));
   const removeScratch = (): void => rmSync(scratch, { recursive: true, force: true });
   process.once('exit', removeScratch);
@@ -25,16 +24,15 @@ export async function readStackInputs(
     // The compiler looks upwards for its settings, and must not find any that the commit lacks.
     writeFileSync(join(scratch, bicepConfigName), '{}');
     const reader = new CommitReader(snapshot, join(scratch, 'commit'));
-    const results = await Promise.allSettled(
-      stacks.map(async (stack) => [stack, await reader.inputsOf(stack)] as const),
-    );
-    const problems = new Map<string, Problem>();
-    for (const { reason } of results.filter((result) => result.status === 'rejected')) {
-      if (!(reason instanceof ProblemError)) throw reason;
-      problems.set(reason.message, reason.problem);
+    const results = await Promise.allSettled(stacks.map((stack) => reader.inputsOf(stack)));
+    const read = { inputs: new Map<DeclaredStack, Inputs>(), problems: new Map<DeclaredStack, Problem>() };
+    for (const [index, stack] of stacks.entries()) {
+      const result = results[index];
+      if (result?.status === 'fulfilled') read.inputs.set(stack, result.value);
+      else if (result?.reason instanceof ProblemError) read.problems.set(stack, result.reason.problem);
+      else throw result?.reason;
     }
-    refuseIfAny([...problems.values()]);
-    return new Map(results.flatMap((result) => (result.status === 'fulfilled' ? [result.value] : [])));
+    return read;
   } finally {
     process.off('exit', removeScratch);
     removeScratch();

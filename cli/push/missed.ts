@@ -1,36 +1,81 @@
+import type { StackView } from '../../shared/api/views.js';
 import { firstFew, type Problem } from '../../shared/model/problem.js';
-import { noCommit } from '../../shared/model/source.js';
+import { caseless } from '../../shared/model/resource-id.js';
 import type { DeclaredStack } from '../changes/declaration.js';
 import { short } from '../changes/range.js';
+import { counted, label } from '../render.js';
 import type { PushContext } from './context.js';
-import { isBehind, isDeployedFrom } from './currency.js';
+import { isDeployedAsDeclared } from './currency.js';
 import { titleOf } from './outcome.js';
-import { standingOf } from './standing.js';
+import { prepareStacks } from './prepared.js';
+import { isDeployed, standingOf } from './standing.js';
+import { causesOf, validateAll } from './validation.js';
 
-export const missedCode = 'ChangesNotPushed';
+type Views = Map<DeclaredStack, StackView | undefined>;
 
-export const fromFlag = (commit: string): string => (commit === noCommit ? '--all' : `--from ${short(commit)}`);
+/** Leaves out what the stack could not prove that it deployed, which it neither deletes nor takes over. */
+const keysIn = (view: StackView | undefined): string[] =>
+  view?.properties.resources.flatMap(({ id, reason }) => (reason ? [] : [caseless(id)])) ?? [];
 
 /**
- * What a stack has lost since `since` may have moved to any stack that changed since then. If one of those was not
- * deployed, because a commit was never pushed or its push failed, deleting could take what the commit still declares.
+ * The service hands a resource over only to a stack that has been deployed with it. So before `losers` delete anything,
+ * ARM is asked what the commit's other stacks would write, if their push was skipped or failed, or they were changed by hand.
  */
-export async function missedSince(
+export async function stillDeclared(
   context: PushContext,
-  since: string,
+  losers: Views,
   pushed: Set<DeclaredStack>,
 ): Promise<Problem | undefined> {
+  const behind = losers.size === 0 ? losers : await stacksBehind(context, pushed);
+  if (behind.size === 0) return undefined;
+  context.print(
+    `Checking ${counted(behind.size, 'stack')} that this commit declares, but that may not be deployed so.`,
+  );
+  const updated = [...losers].filter(([stack]) => pushed.has(stack));
+  const { prepared, problems: unread } = await prepareStacks(context, new Map([...behind, ...updated]));
+  const { predicted, problems } = await validateAll(context, prepared, []);
+
+  const leaving = new Set(
+    [...losers].flatMap(([stack, view]) => {
+      const staying = new Set(predicted.get(stack)?.map(({ key }) => key));
+      return keysIn(view).filter((key) => !staying.has(key));
+    }),
+  );
+  const refuse = (cause: string, instead = ''): Problem => ({
+    code: 'ChangesNotPushed',
+    message: `Nothing was removed, since ${cause}.`,
+    nextStep: `Deploy that first, as "ebb push --all --to ${short(context.commit)}" does${instead}. Then run this push again.`,
+  });
+  for (const [stack, view] of behind) {
+    const listed = new Set(keysIn(view));
+    const wanted = (predicted.get(stack) ?? []).filter(({ key }) => leaving.has(key) && !listed.has(key));
+    if (wanted.length > 0)
+      return refuse(
+        `${titleOf(stack)} declares ${firstFew(wanted.map(({ text }) => label(text)))}, and has not been deployed so`,
+      );
+  }
+
+  for (const stack of context.force ? [] : behind.keys()) {
+    const problem = unread.get(stack) ?? problems.get(stack);
+    // Nothing can have moved into a group that does not exist.
+    if (!problem || (stack.id.group && causesOf(problem).some(({ code }) => code === 'ResourceGroupNotFound')))
+      continue;
+    const cause = `${titleOf(stack)} is not deployed as declared, and Ebb cannot tell whether anything has moved to it`;
+    return { ...refuse(cause, ', or pass --force if nothing has'), details: [problem] };
+  }
+  return undefined;
+}
+
+async function stacksBehind(context: PushContext, pushed: Set<DeclaredStack>): Promise<Views> {
   const { declarations, commit, client, asking } = context;
-  const changed = [...declarations.of(commit).stacks.values()].filter(
-    (stack) => !pushed.has(stack) && (since === noCommit || isDeployedFrom(context, stack, since)),
-  );
-  const behind = await asking.map(changed, async (stack) =>
-    isBehind(context, stack, await standingOf(client, stack.id)) ? [stack] : [],
-  );
-  if (behind.flat().length === 0) return undefined;
-  return {
-    code: missedCode,
-    message: `Nothing was removed, since it may have moved to a stack whose changes were not deployed: ${firstFew(behind.flat().map(titleOf))}.`,
-    nextStep: `Run: ebb push ${fromFlag(since)} --to ${short(commit)}`,
-  };
+  const others = [...declarations.of(commit).stacks.values()].filter((stack) => !pushed.has(stack));
+  const found = await asking.map(others, async (stack) => {
+    const standing = await standingOf(client, stack.id);
+    const isAhead =
+      standing.commit !== undefined &&
+      isDeployed(standing) &&
+      declarations.repository.includes(standing.commit, commit);
+    return isAhead || isDeployedAsDeclared(context, stack, standing) ? [] : [[stack, standing.view] as const];
+  });
+  return new Map(found.flat());
 }

@@ -21,7 +21,7 @@ export async function operate(context: PushContext, outcome: Outcome, request: R
       outcome.operations.push(operation);
       outcome.error = operation.error;
       outcome.status = operation.error ? 'failed' : 'succeeded';
-      print(`${operation.kind} ${operation.status}`);
+      print(`${operation.kind === 'retry' ? 'follow-up' : operation.kind} ${operation.status}`);
     } else {
       outcome.error = undefined;
       outcome.status = outcome.operations.length > 0 ? 'succeeded' : 'unchanged';

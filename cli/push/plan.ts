@@ -1,10 +1,13 @@
+import { noOperation } from '../../shared/model/source.js';
 import { refuseIfAny } from '../../shared/model/validation.js';
-import { type ChangeSet, changeSetOf, compare } from '../changes/change-set.js';
+import { type ChangeSet, compare } from '../changes/change-set.js';
 import type { DeclaredStack } from '../changes/declaration.js';
+import { notice } from '../changes/finding.js';
 import { short } from '../changes/range.js';
 import type { PushContext } from './context.js';
-import { isBehind, isCurrent } from './currency.js';
-import { hasSucceeded, holdsRemoval, overwriteProblem, type Standing, settledCommit, standingOf } from './standing.js';
+import { isDeployedAsDeclared } from './currency.js';
+import { titleOf } from './outcome.js';
+import { baseOf, hasSucceeded, isUnfinished, overwriteProblem, type Standing, standingOf } from './standing.js';
 
 /** A change set, less what earlier pushes have done, and with what they left undone. */
 export interface Plan extends ChangeSet {
@@ -17,21 +20,38 @@ export interface Plan extends ChangeSet {
 /** How far back Ebb looks for stacks that only a commit inside the range touched. */
 const innerCommitsMax = 20;
 
-export async function planPush(context: PushContext, from: string): Promise<Plan> {
-  const { declarations, commit: to, force } = context;
-  const { repository } = declarations;
-  const planner = new Planner(context, changeSetOf(declarations, { from, to }));
-  await planner.addMissed(repository.includes(to, from) ? from : to);
-  const { changes, standingOf: of } = planner;
-
+export async function planPush(context: PushContext, changes: ChangeSet): Promise<Plan> {
+  const { from, to } = changes;
+  const { repository } = context.declarations;
+  const planner = new Planner(context, changes);
+  await planner.addMissed();
+  const { standingOf: of } = planner;
   refuseIfAny(changes.deploy.flatMap(({ problems }) => problems));
-  if (!force)
-    refuseIfAny(stacksOf(changes).flatMap((stack) => overwriteProblem(repository, stack.id, of(stack), to) ?? []));
-  const current = new Set(force ? [] : changes.deploy.filter((stack) => isCurrent(context, stack, of(stack))));
+  if (context.force) return { ...changes, current: [], standingOf: of };
+
+  refuseIfAny(stacksOf(changes).flatMap((stack) => overwriteProblem(repository, stack.id, of(stack), to) ?? []));
+  // One that records a commit from before the range is deployed even so, or a late push of that range would be let in.
+  const isCurrent = (stack: DeclaredStack): boolean =>
+    hasSucceeded(of(stack)) &&
+    isDeployedAsDeclared(context, stack, of(stack)) &&
+    repository.includes(of(stack).commit ?? to, from);
+  const isRemade = (stack: DeclaredStack): boolean =>
+    !repository.includes(from, of(stack).view?.properties.remadeAfterCommit ?? from);
+  const remade = changes.delete
+    .filter(isRemade)
+    .map((stack) =>
+      notice(
+        stack.path,
+        'StackLeft',
+        `${titleOf(stack)} is left alone: a push has deleted it already, and someone has made it again.`,
+      ),
+    );
   return {
     ...changes,
-    deploy: changes.deploy.filter((stack) => !current.has(stack)),
-    current: [...current],
+    deploy: changes.deploy.filter((stack) => !isCurrent(stack)),
+    current: changes.deploy.filter(isCurrent),
+    delete: changes.delete.filter((stack) => !isRemade(stack)),
+    skipped: [...changes.skipped, ...remade],
     standingOf: of,
   };
 }
@@ -43,34 +63,40 @@ class Planner {
 
   constructor(
     private readonly context: PushContext,
-    readonly changes: ChangeSet,
+    private readonly changes: ChangeSet,
   ) {}
 
   readonly standingOf = ({ id }: DeclaredStack): Standing => this.standings.get(id.key) as Standing;
 
-  async addMissed(from: string): Promise<void> {
-    const { declarations, commit: to, print } = this.context;
-    const { repository } = declarations;
+  async addMissed(): Promise<void> {
+    const { from, to } = this.changes;
+    const { repository } = this.context.declarations;
     await this.read(stacksOf(this.changes));
+    if (!repository.includes(to, from)) return;
 
     // A commit inside the range may have been pushed in part and then reverted, which the range does not show.
     for (const inner of repository.commitsBetween(from, to).slice(1, innerCommitsMax + 1)) {
-      const recordsIt = (stack: DeclaredStack): boolean => this.standingOf(stack).commit === inner;
-      await this.add(inner, recordsIt, recordsIt);
+      const wasReached = (stack: DeclaredStack): boolean => {
+        const standing = this.standingOf(stack);
+        return (
+          standing.commit === inner || (isUnfinished(standing) && repository.includes(standing.commit ?? from, inner))
+        );
+      };
+      await this.add(inner, wasReached, wasReached);
     }
-    if (from === to) return;
 
-    const unfinished = stacksOf(this.changes)
+    const bases = this.changes.deploy
       .map(this.standingOf)
-      .filter((standing) => standing.view && (holdsRemoval(standing) || !hasSucceeded(standing)));
-    for (const base of new Set(unfinished.flatMap((standing) => settledCommit(standing) ?? []))) {
+      .flatMap((standing) => (standing.commit === to || isUnfinished(standing) ? (baseOf(standing) ?? []) : []));
+    for (const base of new Set(bases)) {
       if (base === from || !repository.includes(from, base)) continue;
       const added = await this.add(
         base,
-        (stack) => isBehind(this.context, stack, this.standingOf(stack)) || holdsRemoval(this.standingOf(stack)),
+        (stack) => this.wasMissed(stack),
         (stack) => this.wasPushed(stack),
       );
-      if (added > 0) print(`An earlier push did not finish, so this one also does what is left since ${short(base)}.`);
+      if (added > 0)
+        this.context.print(`An earlier push did not finish, so this one also does what is left since ${short(base)}.`);
     }
   }
 
@@ -88,6 +114,13 @@ class Planner {
     this.changes.deploy.push(...other.deploy.filter(isNew).filter(deploys));
     this.changes.delete.push(...other.delete.filter(isNew).filter(deletes));
     return stacksOf(this.changes).length - listed.size;
+  }
+
+  /** What someone has done to a stack by hand is their decision. */
+  private wasMissed(stack: DeclaredStack): boolean {
+    const standing = this.standingOf(stack);
+    if (standing.lastOperation === noOperation) return true;
+    return this.wasPushed(stack) && (isUnfinished(standing) || !isDeployedAsDeclared(this.context, stack, standing));
   }
 
   /** As opposed to a stack that someone has since made under the same name. */

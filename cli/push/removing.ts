@@ -2,13 +2,13 @@ import { type Problem, ProblemError } from '../../shared/model/problem.js';
 import { caseless } from '../../shared/model/resource-id.js';
 import { inOrder } from '../changes/order.js';
 import type { PushContext } from './context.js';
-import { missedSince } from './missed.js';
+import { stillDeclared } from './missed.js';
 import { operate } from './operate.js';
 import { isDone, leftRemovalHeld, notStarted, type Outcome, titleOf } from './outcome.js';
 import type { Plan } from './plan.js';
 import { canDelete, deleteChoice, deleteOf, releaseOf, storedChoice } from './removal-requests.js';
 import { type Edge, runAll } from './schedule.js';
-import { holdsRemoval, type Standing, settledCommit, standingOf } from './standing.js';
+import { holdsRemoval, type Standing, standingOf } from './standing.js';
 
 /** Deletes stacks, and removes what has left the deployed ones. Each goes before any stack that it uses. */
 export async function removeAll(
@@ -54,21 +54,16 @@ async function orderOf(
   deployed: Outcome[],
   deletes: Outcome[],
 ): Promise<{ all: Outcome[]; needs: Edge<Outcome>[] }> {
-  const { client, asking, declarations, force } = context;
+  const { client, asking, declarations } = context;
   const read = await asking.map([...deployed, ...deletes], async (outcome) => ({
     outcome,
     standing: await standingOf(client, outcome.stack.id),
   }));
   const losers = read.filter(({ outcome, standing }) => outcome.action === 'delete' || holdsRemoval(standing));
 
-  const settled = losers.flatMap(
-    ({ outcome, standing }) => (canLose(context, outcome, standing) && settledCommit(standing)) || [],
-  );
-  const pushed = new Set(deployed.map(({ stack }) => stack));
-  const oldest = settled
-    .filter((commit) => declarations.repository.includes(context.commit, commit))
-    .reduce((older, commit) => (declarations.repository.includes(commit, older) ? older : commit), context.commit);
-  const missed = force ? undefined : await missedSince(context, oldest, pushed);
+  const deleting = losers.filter(({ outcome, standing }) => canLose(context, outcome, standing));
+  const views = new Map(deleting.map(({ outcome, standing }) => [outcome.stack, standing.view]));
+  const missed = await stillDeclared(context, views, new Set(deployed.map(({ stack }) => stack)));
   if (missed) throw new ProblemError(missed);
 
   const byKey = new Map(losers.map(({ outcome }) => [outcome.stack.id.key, outcome]));

@@ -36,13 +36,21 @@ export function pushJson(plan: Plan, outcomes: Outcome[]): object {
   };
 }
 
+/** To the service it is a retry: a deployment's removals, or taking over what another stack let go. */
+const followUp = 'Follow-up';
+
 function stackLines(outcome: Outcome): string[] {
   const { stack, action, status, error, operations } = outcome;
   const title = titleOf(stack);
   // The advice of a hold is for those who asked for one. Here the next operation lifts it, or the next push.
   const lines = [
     ...operations.flatMap((each) =>
-      outcomeLines(title, { ...each, warnings: each.warnings?.filter(({ code }) => code !== removalHeldCode) }),
+      outcomeLines(
+        title,
+        { ...each, warnings: each.warnings?.filter(({ code }) => code !== removalHeldCode) },
+        undefined,
+        each.kind === 'retry' ? followUp : undefined,
+      ),
     ),
     ...(leftRemovalHeld(outcome) ? [`What has left the template of ${title} stays until a push succeeds.`] : []),
   ];

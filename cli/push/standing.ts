@@ -35,18 +35,23 @@ export const hasSucceeded = ({ view }: Standing): boolean => view?.properties.pr
 /** Its template was deployed in full, whatever became of the removals after that. */
 export const isDeployed = (standing: Standing): boolean => {
   const { pendingRemoval, failedResources = [] } = standing.view?.properties ?? {};
-  return hasSucceeded(standing) || pendingRemoval !== undefined || failedResources.length > 0;
+  return (
+    pendingRemoval?.of !== 'stack' &&
+    (hasSucceeded(standing) || pendingRemoval !== undefined || failedResources.length > 0)
+  );
 };
 
 /** A push deployed it, and has yet to remove what left its template. */
 export const holdsRemoval = ({ view, commit }: Standing): boolean =>
   commit !== undefined && view?.properties.pendingRemoval?.of === 'resources' && view.properties.pendingRemoval.stopped;
 
-/** The last commit at which a push left nothing of the stack undone, if it records one. */
-export const settledCommit = (standing: Standing): string | undefined =>
-  hasSucceeded(standing) && !holdsRemoval(standing)
-    ? standing.commit
-    : (standing.view?.properties.baseCommit ?? standing.commit);
+/** The last push that reached it is still at work, or has left something undone. */
+export const isUnfinished = (standing: Standing): boolean =>
+  standing.view !== undefined && standing.commit !== undefined && (holdsRemoval(standing) || !hasSucceeded(standing));
+
+/** Where the push that last deployed it began. A delete's base is of another kind. */
+export const baseOf = ({ view }: Standing): string | undefined =>
+  view?.properties.pendingRemoval?.of === 'stack' ? undefined : view?.properties.baseCommit;
 
 /** Why pushing `commit` would overwrite work that it does not include, if it would. */
 export function overwriteProblem(

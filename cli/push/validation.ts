@@ -1,20 +1,11 @@
-import type { StackView, ValidationView } from '../../shared/api/views.js';
+import type { ValidationView } from '../../shared/api/views.js';
 import { type Problem, ProblemError } from '../../shared/model/problem.js';
 import { caseless, ResourceId } from '../../shared/model/resource-id.js';
 import { validationFailedCode } from '../../shared/model/stack.js';
 import type { DeclaredStack } from '../changes/declaration.js';
-import type { Inputs } from '../documents.js';
 import type { PushContext } from './context.js';
+import type { Prepared } from './prepared.js';
 import type { Edge } from './schedule.js';
-
-/** A stack that is ready to be deployed. */
-export interface Prepared {
-  stack: DeclaredStack;
-  inputs: Inputs;
-  existing?: StackView;
-  /** `predicted` tells which stacks a new one takes over from. */
-  bodyFor(existing: StackView | undefined, predicted?: ResourceId[]): unknown;
-}
 
 export interface Validation {
   /** What ARM expects each stack to write. Absent for one that it can validate only later. */
@@ -25,7 +16,7 @@ export interface Validation {
   problems: Map<DeclaredStack, Problem>;
 }
 
-const causesOf = (problem: Problem): Problem[] => [problem, ...(problem.details ?? []).flatMap(causesOf)];
+export const causesOf = (problem: Problem): Problem[] => [problem, ...(problem.details ?? []).flatMap(causesOf)];
 
 export async function validateAll(
   context: PushContext,

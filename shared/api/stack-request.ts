@@ -96,7 +96,7 @@ const bodyAt = (version: ApiVersion): z.ZodType<StackBody> =>
       ...readOnly('provisioningState', 'error', 'correlationId', 'deploymentId', 'duration', 'outputs', 'operationId'),
       ...readOnly('resources', 'detachedResources', 'deletedResources', 'failedResources', 'warnings'),
       ...readOnly('driftedResources', 'keptResources', 'denyEnforcement', 'pendingRemoval', 'retry', 'expiry'),
-      ...readOnly('commit', 'baseCommit'),
+      ...readOnly('commit', 'baseCommit', 'remadeAfterCommit'),
     }),
     ...readOnly('id', 'name', 'type', 'systemData'),
   });

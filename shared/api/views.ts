@@ -62,6 +62,7 @@ export interface StackView {
     operationId: string;
     commit?: string;
     baseCommit?: string;
+    remadeAfterCommit?: string;
     actionOnUnmanage: Partial<UnmanagePolicy>;
     deadline?: string;
     timeToLive?: string;
@@ -182,6 +183,7 @@ export function stackView(
       provisioningState: statusOf(head, operation),
       operationId: head.lastOperation,
       ...head.source,
+      remadeAfterCommit: head.remadeAfterCommit,
       actionOnUnmanage: version === '2024-03-01' ? olderPolicy : definition.actionOnUnmanage,
       deadline: definition.deadline,
       timeToLive: definition.timeToLive,

@@ -27,6 +27,8 @@ export interface StackHead {
   lastOperation: string;
   /** It outlives the stack, so that an older commit does not bring back what a newer one deleted. */
   source?: Source;
+  /** For a stack that was made with no commit, after a delete with one: that commit. */
+  remadeAfterCommit?: string;
   /** The operation whose result the stack shows, if not the last. A later success must not hide what is still wrong. */
   shownOperation?: string;
   hasFailedDeployment?: boolean;

@@ -1,7 +1,7 @@
 /** Where in a git history a stack's last deployment or delete came from. Ebb stores it, and its callers compare it. */
 export interface Source {
   commit: string;
-  /** Where a later push must begin, if this one does not finish. `noCommit` is before the first commit. */
+  /** Where the push began, which can be `noCommit`. For a delete, the commit that the stack was deployed from. */
   baseCommit?: string;
 }
 

@@ -55,6 +55,7 @@ export async function acceptDeployment(
           unsettled: current?.head.unsettled ?? [],
           claims: current?.head.claims,
           noticeCount: current?.head.noticeCount,
+          remadeAfterCommit: current?.head.source?.commit ?? current?.head.remadeAfterCommit,
           // A first deployment that fails can leave resources too.
           expiry: expiryOf(start, now),
         }
@@ -66,7 +67,8 @@ export async function acceptDeployment(
           needsReconciling: current.head.needsReconciling || Boolean(activeSelection(current.head.pending)),
         };
     // After a deployment that names no commit, the stack is no longer what any commit declares.
-    return { ...(await begin(services, current, { ...head, source }, start)), created };
+    const sourced = { ...head, source, ...(source && { remadeAfterCommit: undefined }) };
+    return { ...(await begin(services, current, sourced, start)), created };
   });
 }
 

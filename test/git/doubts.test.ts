@@ -98,6 +98,17 @@ describe('a stack is left alone', () => {
       inProd,
       [{ 'prod/main.bicep': null, 'prod/net/main.bicep': bicepIdentity() }],
     ],
+    ['it moves there with an edit', inProd, [{ 'prod/main.bicep': null, 'prod/net/main.bicep': bicepIdentity(2) }]],
+    [
+      'it was renamed, and then became a module',
+      a,
+      [here({ 'a.bicep': null, 'b.bicep': bicepIdentity() }), { 'test.bicep': `module b '${folder}/b.bicep' = {}` }],
+    ],
+    [
+      'it was deleted and restored, and then became a module',
+      a,
+      [here({ 'a.bicep': null }), a, { 'test.bicep': `module a '${folder}/a.bicep' = {}` }],
+    ],
     ['it is renamed, and now needs parameters', a, [here({ 'a.bicep': null, 'b.bicep': 'param name string' })]],
     ['its template gets a parameter file in another scope', inProd, [{ 'dev/main.bicepparam': usingProd('dev') }]],
     [
@@ -207,4 +218,56 @@ test('a file that is loaded by an imported path deploys its user', () => {
     's.sh': '',
   };
   expect(history({ ...plain, ...files }, { 's.sh': '2' }).last()).toEqual(only({ deploy: ['a'] }));
+});
+
+test('a range deletes a renamed stack as carefully as its successor would have been', () => {
+  const { changeSet } = history(
+    { ...settings(), ...here({ 'a.json': bare() }) },
+    here({ 'a.json': null, 'b.json': bare() }),
+    here({ 'b.deploymentStacks.json': { actionOnUnmanage: 'detachAll' } }),
+    here({ 'b.json': null }),
+  );
+  expect(changeSet({ from: 'HEAD~3' }).delete).toMatchObject([{ action: 'detachAll' }]);
+});
+
+test('a rename that takes two commits is a rename', () => {
+  const { whole } = history(
+    { ...settings(), ...here({ 'a.json': namedIdentity(), 'a.parameters.json': {} }) },
+    here({ 'a.parameters.json': null, 'b.parameters.json': {} }),
+    here({ 'a.json': null, 'b.json': namedIdentity() }),
+  );
+  expect(whole()).toEqual(only({ deploy: ['b'], delete: ['a'] }));
+});
+
+test('equal files keep their own histories when the folder above them is renamed', () => {
+  const files = { 'dev/main.json': bare(), 'prod/main.json': bare(), 'test/main.json': bare() };
+  const { git, commit, changeSet } = history(
+    { ...settings(), ...here({ ...files, 'prod/main.parameters.json': {} }) },
+    here({ 'prod/main.parameters.json': null }),
+  );
+  git('mv', folder, `root/renamed (${subscription})`);
+  commit();
+  expect(changeSet().deploy.map(({ id }) => id.parent.name)).toEqual(['dev', 'test']);
+});
+
+test('a template that comes back as it was, without its parameter file, is deployed', () => {
+  const { whole } = history(
+    { ...settings(), ...here({ 'a.json': bare(), 'a.parameters.json': {} }) },
+    here({ 'a.json': null, 'a.parameters.json': null }),
+    here({ 'a.json': bare() }),
+  );
+  expect(whole()).toEqual(only({ deploy: ['a'] }));
+});
+
+test('a rollback brings back the stack that a parameter file replaced', () => {
+  const { changes } = history({ ...settings(), ...here({ 'a.json': bare() }) }, here({ 'a.prod.parameters.json': {} }));
+  expect(changes({ from: 'HEAD', to: 'HEAD~1' })).toEqual(only({ deploy: ['a'], delete: ['a.prod'] }));
+});
+
+test('a management group with a GUID stays one when its last subscription goes, if its template says so', () => {
+  const { last } = history(
+    { ...settings(), ...here({ 'policy.bicep': "targetScope = 'managementGroup'", 'x (y)/a.json': bare() }) },
+    here({ 'x (y)/a.json': null }),
+  );
+  expect(last()).toEqual(only({ delete: ['a'] }));
 });

@@ -11,23 +11,32 @@ const newWorld = useWorlds();
 const setUp = async (files?, core?) => pushedWith(await newWorld(), files, core);
 const withX = { 'a.json': identities('a', 'x'), ...deleting };
 
-describe('a resource that has moved to a stack is not deleted', () => {
-  test('when the commit that moved it was never pushed', async () => {
-    const { world, commit, here, edit, push, first, stack } = await setUp(withX);
-    commit(here({ 'a.json': identities('a'), 'b.json': identities('x') }));
-    const { code, result } = await edit({ 'a.json': identities('a', 'c') });
-    expect([code, result.deploy[0].error]).toEqual([
+describe('a resource that the commit declares in a stack that has missed its push is not deleted', () => {
+  const byHand = async ({ world, stack, settled }, name, ...resources) => {
+    await world.startDeploy(stack(name), identities(...resources));
+    await settled();
+  };
+  test.each([
+    ['at once', async () => {}, {}],
+    ['with --force', async () => {}, { force: true }],
+    ['after the losing stack was pushed again', ({ edit }) => edit({ 'a.json': identities('a', 'x', 'c') }), {}],
+    ['after the losing stack was deployed by hand', (setting) => byHand(setting, 'a', 'a', 'x'), {}],
+    ['after the other was deployed by hand', (setting) => byHand(setting, 'b', 'b'), {}],
+  ])('%s', async (_case, meanwhile, flags) => {
+    const setting = await setUp({ ...withX, 'b.json': identities('b') });
+    const { world, commit, here, edit, push, stack } = setting;
+    commit(here({ 'b.json': identities('b', 'x') }));
+    await meanwhile(setting);
+    const { code, result } = await edit({ 'a.json': identities('a', 'c') }, flags);
+    expect([code, result.deploy[0].error.message]).toEqual([
       1,
-      expect.objectContaining({
-        code: 'ChangesNotPushed',
-        nextStep: expect.stringContaining(`--from ${first.slice(0, 8)}`),
-      }),
+      expect.stringContaining('AzOps-b-B9EE in rg declares ManagedIdentity/userAssignedIdentities x,'),
     ]);
-    expect((await push()).code).toBe(0);
-    expect([await deletesSent(world), await statuses(world, stack('b'))]).toEqual([[], { x: 'managed none' }]);
+    expect((await push({ all: true })).code).toBe(0);
+    expect([await deletesSent(world), (await statuses(world, stack('b'))).x]).toEqual([[], 'managed none']);
   });
 
-  test('when that stack failed to deploy in an earlier push', async () => {
+  test('when that stack failed to deploy', async () => {
     const { world, edit, refuse, push, first } = await setUp({ 'a.json': identities('x') });
     await refuse('x');
     expect((await edit({ 'b.json': identities('x') })).code).toBe(1);
@@ -36,6 +45,46 @@ describe('a resource that has moved to a stack is not deleted', () => {
     expect(await push({ from: first })).toMatchObject({ code: 0, statuses: { a: 'succeeded', b: 'succeeded' } });
     expect(await deletesSent(world)).toEqual([]);
   });
+
+  test('though other resources are, unless such a stack is not valid', async () => {
+    const { world, commit, here, edit, push } = await setUp({ 'a.json': identities('a', 'x', 'y'), ...deleting });
+    commit(here({ 'b.json': identities('a', 'b'), '../absent/c.json': identities('c') }));
+    expect((await edit({ 'a.json': identities('a', 'y') })).code).toBe(0);
+    commit(here({ 'b.json': identities("[variables('missing')]") }));
+    expect((await edit({ 'a.json': identities('a') })).result.deploy[0].error.message).toContain('cannot tell');
+    expect(await deletesSent(world)).toEqual(['x']);
+    expect((await push({ force: true })).code).toBe(0);
+    expect(await deletesSent(world)).toEqual(['x', 'y']);
+  });
+});
+
+describe('running a push again', () => {
+  test('finishes a revert that failed, though the range shows no difference', async () => {
+    const { world, edit, git, refuse, push, first, stacks } = await setUp(withX);
+    await edit({ 'a.json': identities('a'), 'b.json': identities('b') });
+    git('revert', '--no-edit', 'HEAD');
+    await refuse('x');
+    expect((await push({ from: first })).code).toBe(1);
+    await world.cloud.clearFaults();
+    expect((await push({ from: first })).code).toBe(0);
+    expect([await stacks(), await existing(world)]).toEqual([['a'], ['a', 'rg', 'x']]);
+  });
+
+  test('does not delete a stack that someone has made again', async () => {
+    const { world, edit, push, stack, settled } = await setUp(withX);
+    await edit({ 'a.json': null });
+    await world.startDeploy(stack('a'), identities('restored'));
+    await settled();
+    expect(await push()).toMatchObject({ code: 0, result: { delete: [], skipped: [{ code: 'StackLeft' }] } });
+    expect(await existing(world)).toEqual(['restored', 'rg']);
+  });
+});
+
+test('the late push of a delete is refused once its revert has been pushed', async () => {
+  const { commit, here, edit, push } = await setUp(withX);
+  const late = commit(here({ 'a.json': null }));
+  await edit(withX);
+  await expect(push({ to: late })).rejects.toThrow('which is newer');
 });
 
 describe('finishing an earlier push', () => {
@@ -56,6 +105,14 @@ describe('finishing an earlier push', () => {
     commit({ 'settings.json': azOpsSettings() });
     expect((await edit({ 'b.json': identities('good') })).statuses).toEqual({ b: 'succeeded' });
     expect(await existing(world)).toEqual(['by-hand', 'good', 'left', 'rg']);
+  });
+
+  test('does not take up a commit from before that push', async () => {
+    const { edit, commit, here, refuse } = await setUp({ 'old.json': identities('old'), 'b.json': identities() });
+    commit(here({ 'old.json': null }));
+    await refuse('bad');
+    await edit({ 'b.json': identities('bad') });
+    expect((await edit({ 'b.json': identities('good') })).statuses).toEqual({ b: 'succeeded' });
   });
 
   test('does not stand in the way of rolling it back', async () => {
@@ -151,7 +208,7 @@ test('a service that goes away before the removals still leaves a true report', 
   expect(await edit({ 'a.json': identities('a'), 'b.json': identities(), 'old.json': null })).toMatchObject({
     code: 1,
     statuses: { a: 'failed', b: 'succeeded', old: 'notStarted' },
-    stderr: expect.stringContaining('To finish, run: ebb push --from'),
+    stderr: expect.stringContaining('To finish, run "ebb push --from'),
   });
 });
 

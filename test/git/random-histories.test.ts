@@ -95,10 +95,13 @@ const histories = (seeds) =>
 test.each(histories('1-8'))(
   'in history %i, every range gives the stacks that its commits give one by one',
   (_seed, history) => {
-    const folder = 'root/team (11111111-2222-3333-4444-555555555555)';
+    const folderAt = (index) => `root/team ${index >> 2} (11111111-2222-3333-4444-555555555555)`;
     const repository = newRepository();
     const commits = [{ id: repository.commit({ 'settings.json': azOpsSettings() }), stacks: {} }];
     for (const { changed, files } of filesOf([opening, ...history], true)) {
+      // Now and then the subscription gets another display name, which moves every file.
+      const [earlier, folder] = [commits.length - 1, commits.length].map(folderAt);
+      if (earlier !== folder) repository.git('mv', earlier, folder);
       const id = repository.commit(within(folder, changed));
       const contentOf = (file) => {
         expect(files, 'a deleted file is deployed').toHaveProperty([file.path.slice(folder.length + 1)]);

@@ -47,9 +47,9 @@ export function newRepository(folder = temporaryDirectory()) {
     return git('rev-parse', 'HEAD');
   }
 
+  const declarations = new Declarations(new Repository(folder));
   function changeSet(flags = {}) {
-    const repository = new Repository(folder);
-    return changeSetOf(new Declarations(repository), rangeOf(repository, { to: 'HEAD', ...flags }));
+    return changeSetOf(declarations, rangeOf(declarations.repository, { to: 'HEAD', ...flags }));
   }
 
   /** The names in a change set, less what AzOps puts around them, and the codes of what was skipped. */
