@@ -85,7 +85,7 @@ class Planner {
       await this.add(inner, wasReached, wasReached);
     }
 
-    const bases = this.changes.deploy
+    const bases = stacksOf(this.changes)
       .map(this.standingOf)
       .flatMap((standing) => (standing.commit === to || isUnfinished(standing) ? (baseOf(standing) ?? []) : []));
     for (const base of new Set(bases)) {

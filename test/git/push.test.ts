@@ -176,6 +176,14 @@ describe('a failure', () => {
     expect(await existing(world)).toEqual(['a', 'good', 'rg']);
   });
 
+  test('is finished by the push of a commit that deletes the stack at fault', async () => {
+    const { world, edit, refuse } = await setUp(before);
+    await refuse('bad');
+    await edit(failing);
+    expect((await edit({ 'b.json': null })).code).toBe(0);
+    expect(await existing(world)).toEqual(['a', 'rg']);
+  });
+
   test('is undone by the push of its revert, though the range then shows no difference', async () => {
     const { world, edit, refuse, git, push, first, stacks } = await setUp(before);
     await refuse('bad');
