@@ -5,9 +5,10 @@ import { caseless } from '../shared/model/resource-id.js';
 import { declaredParameters } from '../shared/model/template-parameters.js';
 import { type Compiled, compile } from './bicep/compile.js';
 import { isRemote, outlineOf } from './bicep/outline.js';
-import { bicepText, isBicep, isBicepParameters } from './bicep/source.js';
+import { isBicep, isBicepParameters } from './bicep/source.js';
 import { asParameters, asTemplate, type Inputs } from './documents.js';
 import { fileBytesMax, invalidFile, tooLarge } from './file-errors.js';
+import { fileText } from './file-text.js';
 import { usageError } from './target.js';
 
 type Source = { path: string } | { name: string; text: string };
@@ -49,7 +50,7 @@ async function readBytes(path: string, what: string): Promise<Buffer> {
 
 /** A template in a registry comes only with the compiled parameter file, which then stands for it. */
 async function templateOf(path: string | undefined): Promise<string> {
-  const using = path === undefined ? undefined : outlineOf(bicepText(await readBytes(path, 'Parameter file'))).using;
+  const using = path === undefined ? undefined : outlineOf(fileText(await readBytes(path, 'Parameter file'))).using;
   if (path === undefined || using === undefined)
     throw usageError('No template is given.', 'Pass -f, or pass -p with a .bicepparam file that names its template.');
   return isRemote(using) ? path : join(dirname(path), using);

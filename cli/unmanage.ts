@@ -3,7 +3,7 @@ import { type NoDeleteAction, noRetention, type UnmanagePolicy } from '../shared
 import { queryOf } from './client.js';
 
 /** The values of `--action-on-unmanage`, as `az stack` names them. */
-export const unmanageActions = {
+const unmanageActions = {
   detachAll: { resources: 'detach', resourceGroups: 'detach', managementGroups: 'detach' },
   deleteResources: { resources: 'delete', resourceGroups: 'detach', managementGroups: 'detach' },
   deleteAll: { resources: 'delete', resourceGroups: 'delete', managementGroups: 'delete' },

@@ -1,10 +1,11 @@
 import { attempt, type Problem, ProblemError } from '../../shared/model/problem.js';
 import { remember } from '../../shared/model/remember.js';
 import { matchesWildcard } from '../../shared/model/wildcard.js';
+import { fileText } from '../file-text.js';
 import { folderOf, foldersAbove, pathIn, resolvePath } from '../git/paths.js';
 import type { Tree } from '../git/tree.js';
 import { isRemote, type Outline, outlineOf } from './outline.js';
-import { bicepConfigName, bicepText, isBicep } from './source.js';
+import { bicepConfigName, isBicep } from './source.js';
 
 /** Every file that compiling one file may read. */
 export interface Closure {
@@ -29,7 +30,7 @@ export class BicepGraph {
   }
 
   outline(path: string): Outline {
-    return remember(this.outlines, this.tree.idOf(path) ?? '', () => outlineOf(bicepText(this.tree.read(path))));
+    return remember(this.outlines, this.tree.idOf(path) ?? '', () => outlineOf(fileText(this.tree.read(path))));
   }
 
   /** The file that another means by a relative path. */

@@ -1,9 +1,9 @@
 import { groupBy } from '../../shared/model/group-by.js';
 import { attempt, ProblemError } from '../../shared/model/problem.js';
 import { remember } from '../../shared/model/remember.js';
-import { caseless } from '../../shared/model/resource-id.js';
+import { caseless, guidPattern } from '../../shared/model/resource-id.js';
 import { scopeId } from '../../shared/model/stack-address.js';
-import { bicepText } from '../bicep/source.js';
+import { fileText } from '../file-text.js';
 import { fileNameOf, folderOf, foldersAbove, pathKey, resolvePath } from '../git/paths.js';
 import type { Tree } from '../git/tree.js';
 import type { AzOpsSettings } from './azops-settings.js';
@@ -11,7 +11,6 @@ import type { Place } from './layout.js';
 
 const markerStart = /^microsoft\.(?:management_(managementgroups)|subscription_subscriptions)-/i;
 const statedScope = /\/(\w+)DeploymentTemplate\.json|^targetScope\s*=\s*'(\w+)'/im;
-const guid = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
 
 /** The id at the end of `display name (id)`. */
 const idInName = (folder: string): string | undefined => /(?:^|\s)\((\S+)\)$/.exec(fileNameOf(folder))?.[1];
@@ -47,8 +46,8 @@ export class AzOpsScopes {
   placeOf(given: string): Place {
     const folder = this.ownerOf(given);
     return remember(this.places, folder, () => {
-      if (pathKey(folder) === pathKey(this.settings.state)) return { decidedBy: [], takesBareTemplates: true };
-      return { ...(this.byMarker(folder) ?? this.byName(folder)), takesBareTemplates: true };
+      if (pathKey(folder) === pathKey(this.settings.state)) return { decidedBy: [] };
+      return this.byMarker(folder) ?? this.byName(folder);
     });
   }
 
@@ -58,7 +57,7 @@ export class AzOpsScopes {
     return foldersAbove(folder)[this.pulledFolder.split('/').length - 1] ?? folder;
   }
 
-  private byMarker(folder: string): Omit<Place, 'takesBareTemplates'> | undefined {
+  private byMarker(folder: string): Place | undefined {
     const markers = this.markers.get(folder) ?? [];
     const scopes = markers.map((path) => {
       const [start = '', isGroup] = markerStart.exec(fileNameOf(path)) ?? [];
@@ -79,18 +78,19 @@ export class AzOpsScopes {
   /** By the first of its templates that says what it is for. */
   private aimsAtManagementGroup(folder: string): boolean {
     for (const path of (this.tree.folders.get(folder) ?? []).filter((each) => /\.(json|bicep)$/i.test(each))) {
-      const text = attempt(() => bicepText(this.tree.read(path)));
+      const text = attempt(() => fileText(this.tree.read(path)));
       const [, bySchema, byTarget] = (typeof text === 'string' && statedScope.exec(text)) || [];
       if (bySchema ?? byTarget) return caseless(bySchema ?? byTarget ?? '') === 'managementgroup';
     }
     return false;
   }
 
-  private byName(folder: string): Omit<Place, 'takesBareTemplates'> {
+  private byName(folder: string): Place {
     const id = idInName(folder);
     if (id !== undefined) {
       // A management group's id can be a GUID too, as the tenant's root group's is.
-      const isSubscription = guid.test(id) && !this.holdersOfScopes.has(folder) && !this.aimsAtManagementGroup(folder);
+      const isSubscription =
+        guidPattern.test(id) && !this.holdersOfScopes.has(folder) && !this.aimsAtManagementGroup(folder);
       return { scope: scopeId(isSubscription ? { subscription: id } : { managementGroup: id }), decidedBy: [] };
     }
     const { scope, decidedBy } = this.placeOf(folderOf(folder));

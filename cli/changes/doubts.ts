@@ -18,7 +18,7 @@ export interface Doubt {
 export class Removing {
   /** The stacks that it declares anew and deploys, which may take over from those. */
   readonly successors: DeclaredStack[];
-  /** Whether it brings a mistake, and so could not be pushed. */
+  /** Whether it brings a mistake in a file, and so could not be pushed. */
   readonly isRefused: boolean;
   /** For each file that it moves to where that is part of no stack, where to. */
   private readonly strays: Map<string, string>;
@@ -30,8 +30,7 @@ export class Removing {
     const { before, after } = step;
     this.successors = deploysIn(step, []).filter(({ id }) => !before.stacks.has(id.key));
     const known = new Set(before.findings.map(({ problem }) => problem.message));
-    this.isRefused =
-      !after.snapshot || after.findings.some(({ isError, problem }) => isError && !known.has(problem.message));
+    this.isRefused = after.findings.some(({ isError, problem }) => isError && !known.has(problem.message));
 
     const changes = [...new Set([...before.tree.paths, ...after.tree.paths])]
       .map((path) => ({ path, before: before.tree.idOf(path), after: after.tree.idOf(path) }))

@@ -7,8 +7,6 @@ export interface Place {
   scope?: ResourceId;
   /** The files that say so. */
   decidedBy: string[];
-  /** Whether a template with no parameter file can be a stack here. */
-  takesBareTemplates: boolean;
 }
 
 /** A repository's conventions: those of AzOps, or of `ebb.json`. */

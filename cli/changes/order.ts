@@ -1,6 +1,6 @@
 import { groupBy } from '../../shared/model/group-by.js';
-import { decodeText } from '../../shared/model/json.js';
 import { remember } from '../../shared/model/remember.js';
+import { fileText } from '../file-text.js';
 import { fileNameOf, folderOf, pathIn, pathKey } from '../git/paths.js';
 import type { Tree } from '../git/tree.js';
 import type { DeclaredStack } from './declaration.js';
@@ -50,6 +50,7 @@ const byText = (a: string, b: string): number => Number(pathKey(a) > pathKey(b))
 function orderFileIn(tree: Tree, folder: string): string[] {
   const path = tree.find(pathIn(folder, '.order'));
   if (path === undefined) return [];
-  const bytes = tree.read(path);
-  return (decodeText(bytes) ?? String(bytes)).split(/[\r\n]+/).map((line) => pathKey(line.trim()));
+  return fileText(tree.read(path))
+    .split(/[\r\n]+/)
+    .map((line) => pathKey(line.trim()));
 }

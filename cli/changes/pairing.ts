@@ -101,7 +101,8 @@ function standsAlone(snapshot: Snapshot, template: NamedFile, findings: Finding[
   if (isPulled(snapshot, template)) return skip(pulledState(path));
   if (snapshot.bicep.isUsed(path) && !snapshot.named(key, 'stackSettings', path))
     return skip(notice(path, 'Module', `${path} is used by another file, so it is no stack of its own.`, ownStackStep));
-  if (snapshot.layout.kind === 'plain' && !snapshot.layout.placeOf(folderOf(path)).takesBareTemplates) return false;
+  // In the subfolders of a plain repository, only parameter files make stacks.
+  if (snapshot.layout.kind === 'plain' && snapshot.layout.topOf(folderOf(path)) !== folderOf(path)) return false;
   if (kind === 'json' && (!snapshot.facts(path).isTemplate || isBuildOutput(snapshot, template))) return false;
   if (snapshot.traits(template).needsParameters)
     return skip(notice(path, 'ParametersNeeded', `${path} needs parameters, and has no parameter file.`));

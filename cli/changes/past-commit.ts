@@ -1,4 +1,5 @@
-import { bicepText, isBicep } from '../bicep/source.js';
+import { isBicep } from '../bicep/source.js';
+import { fileText } from '../file-text.js';
 import type { Blobs } from '../git/blobs.js';
 import { folderOf, resolvePath } from '../git/paths.js';
 import type { FileChange } from '../git/repository.js';
@@ -62,7 +63,7 @@ export class PastCommit {
   }
 
   private namedBy(file: ChangedFile): string[] {
-    const paths = oldBicepOf(file).flatMap((id) => [...bicepText(this.blobs.read(id)).matchAll(quotedPath)]);
+    const paths = oldBicepOf(file).flatMap((id) => [...fileText(this.blobs.read(id)).matchAll(quotedPath)]);
     return paths.flatMap(
       ([, path = '']) => namedFile(resolvePath(folderOf(file.path), path) ?? '', this.layout)?.key ?? [],
     );

@@ -46,11 +46,7 @@ export function readPlainLayout(tree: Tree): Layout | undefined {
     deletesStacks: true,
     parallelStacks: 5,
     topOf,
-    placeOf: (folder) => ({
-      scope: scopes.get(pathKey(topOf(folder) ?? '')),
-      decidedBy: [],
-      takesBareTemplates: topOf(folder) === folder,
-    }),
+    placeOf: (folder) => ({ scope: scopes.get(pathKey(topOf(folder) ?? '')), decidedBy: [] }),
     nameOf: (folder, stem) =>
       withLegalCharacters([...folder.slice(topOf(folder)?.length).split('/').filter(Boolean), stem].join('-')),
   };

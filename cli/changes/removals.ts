@@ -71,7 +71,7 @@ class Judge {
     // A commit with a mistake could not be pushed, so what counts is how it was put right.
     const removing =
       !next.step.after.snapshot || (first && (first.isError || next.isRefused)) ? this.between(index, 0) : next;
-    const doubt = removing.doubtAbout(last);
+    const doubt = removing === next ? first : removing.doubtAbout(last);
     if (doubt) return { code: 'StackLeft', ...doubt };
     const { snapshot } = removing.step.after;
     if (!snapshot?.layout.deletesStacks || !this.at(0).snapshot?.layout.deletesStacks)

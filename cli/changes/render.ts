@@ -24,7 +24,7 @@ export const skippedJson = (skipped: Finding[]): object =>
     ? {}
     : { skipped: skipped.map(({ path, problem }) => ({ path: path || undefined, ...problem })) };
 
-export const skippedLines = (skipped: Finding[]): string[] => skipped.flatMap(({ problem }) => titled('Note', problem));
+const skippedLines = (skipped: Finding[]): string[] => skipped.flatMap(({ problem }) => titled('Note', problem));
 
 export const changesJson = (changes: ChangeSet): object => ({
   deploy: changes.deploy.map(entryOf),

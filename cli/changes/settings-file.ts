@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { type Json, type JsonObject, property, readJson } from '../../shared/model/json.js';
-import { ProblemError } from '../../shared/model/problem.js';
+import { attempt, ProblemError } from '../../shared/model/problem.js';
 import { armEnum, parseOrRefuse } from '../../shared/model/validation.js';
 import { asObject } from '../documents.js';
 import type { Tree } from '../git/tree.js';
 
-export const invalidSettingsCode = 'InvalidSettings';
+const invalidSettingsCode = 'InvalidSettings';
 
 export const invalidSettings = (path: string, cause: string, nextStep?: string): ProblemError =>
   new ProblemError({ code: invalidSettingsCode, message: `${path}: ${cause}`, nextStep });
@@ -14,12 +14,9 @@ export const readSettingsFile = (tree: Tree, path: string): JsonObject =>
   asObject(readJson(tree.read(path), path), path);
 
 export function parseSettings<Value>(schema: z.ZodType<Value>, settings: Json, path: string): Value {
-  try {
-    return parseOrRefuse(schema, settings, 'The file', invalidSettingsCode, 'is not a setting');
-  } catch (error) {
-    if (!(error instanceof ProblemError)) throw error;
-    throw new ProblemError({ ...error.problem, message: `${path}: ${error.message}` });
-  }
+  const value = attempt(() => parseOrRefuse(schema, settings, 'The file', invalidSettingsCode, 'is not a setting'));
+  if (value instanceof ProblemError) throw new ProblemError({ ...value.problem, message: `${path}: ${value.message}` });
+  return value;
 }
 
 /** An object as AzOps reads one: names in any letter case, and unknown ones dropped. */

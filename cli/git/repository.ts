@@ -26,6 +26,7 @@ export class Repository {
   private readonly changesOf = new Map<string, FileChange[]>();
   private readonly histories = new Map<string, CommitChanges[]>();
   private readonly differences = new Map<string, Set<string>>();
+  private readonly presences = new Map<string, boolean>();
   private readonly ancestries = new Map<string, boolean>();
 
   constructor(private readonly folder: string) {
@@ -65,7 +66,7 @@ export class Repository {
   }
 
   has(commit: string): boolean {
-    return this.verify(`${commit}^{commit}`) !== undefined;
+    return remember(this.presences, commit, () => this.verify(`${commit}^{commit}`) !== undefined);
   }
 
   firstParent(commit: string): string {

@@ -5,11 +5,12 @@ import { readJson } from '../../shared/model/json.js';
 import { type Problem, ProblemError } from '../../shared/model/problem.js';
 import { remember } from '../../shared/model/remember.js';
 import { type Compiled, compile } from '../bicep/compile.js';
-import { bicepConfigName, bicepText, isBicep } from '../bicep/source.js';
+import { bicepConfigName, isBicep } from '../bicep/source.js';
 import type { DeclaredStack } from '../changes/declaration.js';
 import type { Snapshot } from '../changes/snapshot.js';
 import { asParameters, asTemplate, type Inputs } from '../documents.js';
 import { invalidFile } from '../file-errors.js';
+import { fileText } from '../file-text.js';
 import { fileNameOf, folderOf, resolvePath } from '../git/paths.js';
 
 /** Reads and compiles what the stacks deploy, from the commit alone. */
@@ -88,7 +89,7 @@ class CommitReader {
     const bytes = this.snapshot.tree.read(found);
     const file = join(this.folder, asked);
     mkdirSync(dirname(file), { recursive: true });
-    writeFileSync(file, isBicep(asked) || fileNameOf(asked) === bicepConfigName ? bicepText(bytes) : bytes);
+    writeFileSync(file, isBicep(asked) || fileNameOf(asked) === bicepConfigName ? fileText(bytes) : bytes);
     this.written.add(asked);
   }
 }

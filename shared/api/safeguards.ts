@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Problem } from '../model/problem.js';
 import { type DenyBackend, type DenySettings, denyModes } from '../model/protection.js';
+import { guidPattern } from '../model/resource-id.js';
 import type { DeleteLimit } from '../model/stack.js';
 import { armEnum, armObject } from '../model/validation.js';
 import { isResourceId } from './query.js';
@@ -14,10 +15,7 @@ const typeExample = 'a type such as Microsoft.Sql/servers/databases or Microsoft
 /** The limits are Azure's. */
 export const denySettings: z.ZodType<DenySettings> = armObject({
   mode: armEnum(denyModes),
-  excludedPrincipals: listUpTo(
-    z.string().regex(/^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i, "must be a principal's object id, which is a GUID"),
-    5,
-  ),
+  excludedPrincipals: listUpTo(z.string().regex(guidPattern, "must be a principal's object id, which is a GUID"), 5),
   excludedActions: listUpTo(
     z.string().regex(/^[-\w.*/]{1,256}$/, 'must be an action such as Microsoft.Web/sites/write'),
     200,

@@ -5,6 +5,8 @@ const managementGroupType = 'Microsoft.Management/managementGroups';
 /** Azure compares ids, types and names without regard to case. */
 export const caseless = (text: string): string => text.toLowerCase();
 
+export const guidPattern = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
+
 /** An ARM resource id. `text` is for people; compare and index by `key`. */
 export class ResourceId {
   readonly key: string;

@@ -1,7 +1,7 @@
 import type { DeploymentReading, StackHead } from '../model/head.js';
 import { inParallel } from '../model/parallel.js';
 import { caseless, ResourceId } from '../model/resource-id.js';
-import { deploymentType, generationsOf, type StackDefinition } from '../model/stack.js';
+import { deploymentType, generationsOf, type ManagedResource, type StackDefinition } from '../model/stack.js';
 import { levelDependencies, lostModuleDependencies } from '../planning/dependencies.js';
 import { inventoryChanges, isExcluded } from '../planning/inventory.js';
 import { readsOf } from '../planning/reads.js';
@@ -154,14 +154,14 @@ function addGap(reading: DeploymentReading, deployment: ResourceId, cause: strin
   });
 }
 
-/** Turns a finished reading into changes to the inventory. See `inventoryChanges` for `whole`. */
+/** Turns a finished reading into changes to the inventory, and gives it as it then is. See `inventoryChanges` for `whole`. */
 export async function adoptReading(
   services: Services,
   head: StackHead,
   operation: string,
   reading: DeploymentReading,
   whole: boolean,
-): Promise<Findings> {
+): Promise<{ findings: Findings; inventory: ManagedResource[] }> {
   const { stacks, records, catalog } = services;
   const stack = ResourceId.parse(head.id);
   const before = await stacks.readResources(stack);
@@ -189,5 +189,6 @@ export async function adoptReading(
   const read = readsOf(reading);
   const reads = read.length > 0 ? await records.put(stack, operation, 'reads', read) : undefined;
   const dependencies = [{ operation, record, reads }, ...head.dependencies].filter((each) => inUse.has(each.operation));
-  return { head: { dependencies, needsReconciling: true, needsSurvey: true }, rows: { putResources } };
+  const findings = { head: { dependencies, needsReconciling: true, needsSurvey: true }, rows: { putResources } };
+  return { findings, inventory: [...after.values()] };
 }

@@ -82,7 +82,8 @@ async function settleDeployment(
   }
   const progress = await continueReading(services, reading);
   if (!progress.done) return { call: { ...call, reading: progress.reading } };
-  return { findings: await adoptReading(services, head, call.operation, progress.reading, false) };
+  const { findings } = await adoptReading(services, head, call.operation, progress.reading, false);
+  return { findings };
 }
 
 async function settleDelete({ arm, clock }: Services, call: Call<'delete'>): Promise<'running' | 'gone' | 'stayed'> {

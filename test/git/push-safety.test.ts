@@ -1,10 +1,10 @@
 // Pushes that come after others that failed, were skipped or are still running, and after changes made by hand.
 import { describe, expect, test } from 'vitest';
 import { eventually } from '../local/support.js';
-import { deleting, identities, pushedWith } from '../support/pushing.js';
+import { deleting, pushedWith } from '../support/pushing.js';
 import { azOpsSettings, namedIdentity, parameterFile } from '../support/repository.js';
 import { deletesSent, existing, statuses } from '../support/stacks.js';
-import { deleteAll, stackBody } from '../support/templates.js';
+import { deleteAll, identities, stackBody } from '../support/templates.js';
 import { useWorlds } from '../support/world.js';
 
 const newWorld = useWorlds();

@@ -3,7 +3,7 @@ import { describe, expect, test, vi } from 'vitest';
 import { eventually } from '../local/support.js';
 import { bicepTest } from '../support/bicep.js';
 import { deleteSentAt, goneAt, refusedIn } from '../support/cloud.js';
-import { deleting, identities, pushedWith, writesOf } from '../support/pushing.js';
+import { deleting, pushedWith, writesOf } from '../support/pushing.js';
 import {
   bicepIdentity,
   bicepParameters,
@@ -13,7 +13,16 @@ import {
   within,
 } from '../support/repository.js';
 import { deletesSent, existing, statuses } from '../support/stacks.js';
-import { deleteAll, groupWith, identity, module, resource, stackBody, template } from '../support/templates.js';
+import {
+  deleteAll,
+  groupWith,
+  identities,
+  identity,
+  module,
+  resource,
+  stackBody,
+  template,
+} from '../support/templates.js';
 import { useWorlds } from '../support/world.js';
 
 const newWorld = useWorlds();

@@ -1,12 +1,20 @@
 // What a request can say beside its work, and the questions that `ebb push` asks.
 import { expect, test } from 'vitest';
 import { deletesSent, existing } from '../support/stacks.js';
-import { deleteAllQuery, groupWith, identity, names, stackBody, stackPath, template } from '../support/templates.js';
+import {
+  deleteAllQuery,
+  groupWith,
+  identities,
+  identity,
+  names,
+  stackBody,
+  stackPath,
+  template,
+} from '../support/templates.js';
 import { useWorlds } from '../support/world.js';
 
 const newWorld = useWorlds();
 const [one, two] = ['1', '2'].map((digit) => digit.repeat(40));
-const identities = (...given) => template(given.map((name) => identity(name)));
 const put = async (world, stack, body, query) => (await world.start('PUT', stack, stackBody(body), query)).finish();
 
 test('a stack records its commit until a deployment names none, and a deleted one still does', async () => {

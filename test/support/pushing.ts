@@ -4,7 +4,7 @@ import { expect, onTestFinished, vi } from 'vitest';
 import { push } from '../../cli/commands/push.js';
 import { processStep } from '../../shared/operations/process-step.js';
 import { azOpsSettings, newRepository, shortName, within } from './repository.js';
-import { identity, stackPath, template } from './templates.js';
+import { stackPath } from './templates.js';
 
 const url = 'https://ebb.test';
 
@@ -79,7 +79,6 @@ export async function pushingTo(world, settings = azOpsSettings()) {
   };
 }
 
-export const identities = (...names) => template(names.map((name) => identity(name)));
 export const deleting = { '.deploymentStacks.json': { actionOnUnmanage: 'deleteAll' } };
 
 /** A repository whose first files, in the folder of the world's group, have been pushed. */

@@ -22,6 +22,8 @@ export const resource = (type, name, rest = {}) => ({
 /** Its DELETE is answered at once. */
 export const identity = (name, rest = {}) => resource('ManagedIdentity/userAssignedIdentities', name, rest);
 
+export const identities = (...names) => template(names.map((name) => identity(name)));
+
 /** Its DELETE is a long-running operation. */
 export const firewall = (name, rest = {}) => resource('Network/networkSecurityGroups', name, rest);
 

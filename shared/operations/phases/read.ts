@@ -3,12 +3,13 @@ import type { DeploymentReading } from '../../model/head.js';
 import type { Problem } from '../../model/problem.js';
 import { guardOf } from '../../model/protection.js';
 import { caseless } from '../../model/resource-id.js';
+import { isSelected } from '../../model/selection.js';
 import { removalHeldCode } from '../../model/source.js';
 import type { StackDefinition } from '../../model/stack.js';
 import { withRenameAdvice } from '../../planning/rename-clash.js';
 import { canceled } from '../cancel.js';
 import { adoptReading, continueReading } from '../deployment-reading.js';
-import type { Findings, Outcome, PhaseNamed, Step } from '../step.js';
+import type { Outcome, PhaseNamed, Step } from '../step.js';
 
 /** Builds the inventory from what the deployment wrote. Only a successful one, read in full, leads on to removal. */
 export async function read(step: Step, phase: PhaseNamed<'read'>): Promise<Outcome> {
@@ -18,7 +19,7 @@ export async function read(step: Step, phase: PhaseNamed<'read'>): Promise<Outco
   if (!progress.done) return { next: { ...phase, reading }, at: progress.at };
 
   const whole = !phase.error && reading.gaps.length === 0;
-  const findings = await adoptReading(step, step.head, running.id, reading, whole);
+  const { findings, inventory } = await adoptReading(step, step.head, running.id, reading, whole);
   const definition = await step.records.get<StackDefinition>(step.stack, phase.job.definition);
   // A failed or canceled deployment lifts no safeguard.
   const safeguards = !phase.error &&
@@ -29,7 +30,8 @@ export async function read(step: Step, phase: PhaseNamed<'read'>): Promise<Outco
   const adopted = { ...findings, head: { ...findings.head, ...safeguards }, next: { name: 'survey' } } as const;
   if (whole && !running.canceled) {
     const rest = { keeps: running.id, limit: definition.deleteLimit };
-    const held = phase.job.holdsRemoval ? await countLeaving(step, findings) : 0;
+    const leaving = phase.job.holdsRemoval ? inventory.filter((row) => isSelected({ rest }, row)) : [];
+    const held = leaving.filter(({ ownership, excluded }) => ownership !== 'detached' && !excluded).length;
     if (held > 0) {
       const main = { policy: running.policy, rest, isStopped: true, timeToLive: running.timeToLive };
       return {
@@ -54,14 +56,6 @@ export async function read(step: Step, phase: PhaseNamed<'read'>): Promise<Outco
     running: { ending: { error } },
     deadline: clock.now() + timing.closingMs,
   };
-}
-
-async function countLeaving({ stacks, stack, running }: Step, { rows }: Findings): Promise<number> {
-  const all = [...(await stacks.readResources(stack)), ...(rows?.putResources ?? [])];
-  const inventory = [...new Map(all.map((row) => [caseless(row.id), row])).values()];
-  return inventory.filter(
-    ({ ownership, declaredBy, excluded }) => ownership !== 'detached' && !excluded && declaredBy !== running.id,
-  ).length;
 }
 
 const removalHeld = ({ stack }: Step, count: number): Problem => ({
