@@ -29,7 +29,8 @@ export async function readInputs(templatePath: string | undefined, given: string
       'path' in source
         ? Object.entries(await readParameters(source.path, template, merged))
         : [typed(source, template)];
-    for (const entry of entries) if (!merged.has(caseless(entry[0]))) merged.set(caseless(entry[0]), entry);
+    for (const entry of entries.toReversed())
+      if (!merged.has(caseless(entry[0]))) merged.set(caseless(entry[0]), entry);
   }
   return { template, parameters: Object.fromEntries(merged.values()) };
 }
