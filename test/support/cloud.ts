@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'vitest';
 import { names } from './templates.js';
 
@@ -18,6 +19,18 @@ export function cloudAt(url, prefix = '') {
   const journal = async () =>
     (await send('GET', '/_sandbox/journal')).value.filter(({ id, path }) => isOurs(id ?? path));
 
+  /** PUTs, and gives the resource once it has succeeded or failed. */
+  const putToTheEnd = async (id, body) => {
+    const path = `${id}?api-version=2024-03-01`;
+    const location = /\/resourceGroups\//i.test(id) ? undefined : 'westeurope';
+    let resource = await send('PUT', path, { location, ...body });
+    while (!/^(succeeded|failed|canceled)$/i.test(resource.properties.provisioningState)) {
+      await sleep(20);
+      resource = await send('GET', path);
+    }
+    return resource;
+  };
+
   return {
     resources,
     journal,
@@ -27,6 +40,17 @@ export function cloudAt(url, prefix = '') {
     delete: (id, version = '2023-01-01') => send('DELETE', `${id}?api-version=${version}`),
     get: (id, version = '2023-01-01') => send('GET', `${id}?api-version=${version}`),
     post: (path) => send('POST', `${path}?api-version=2023-01-01`),
+    /** One of Azure's own stacks. Unless the body says otherwise, it detaches and denies nothing. */
+    nativeStack: (id, body) =>
+      putToTheEnd(id, {
+        ...body,
+        properties: { actionOnUnmanage: { resources: 'detach' }, denySettings: { mode: 'none' }, ...body.properties },
+      }),
+    /** A plain deployment. Gives its record. */
+    deploy(id, template, values = {}) {
+      const parameters = Object.fromEntries(Object.entries(values).map(([name, value]) => [name, { value }]));
+      return putToTheEnd(id, { properties: { mode: 'Incremental', template, parameters } });
+    },
     softDeleted: async () => (await send('GET', '/_sandbox/softDeleted')).value.filter(({ id }) => isOurs(id)),
     /** A call that may be refused. Gives ARM's error code, or `ok`. */
     async attempt(method, id, token = 'test') {

@@ -16,6 +16,7 @@ export interface ArmId {
 
 export const groupType = 'microsoft.resources/resourcegroups';
 export const deploymentType = 'microsoft.resources/deployments';
+export const stackType = 'microsoft.resources/deploymentstacks';
 export const templateSpecVersionType = 'microsoft.resources/templatespecs/versions';
 export const managementGroupType = 'microsoft.management/managementgroups';
 

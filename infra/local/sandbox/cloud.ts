@@ -8,6 +8,7 @@ import type { Journal } from './state/journal.js';
 import type { Operations } from './state/operations.js';
 import type { ResourceStore } from './state/resource-store.js';
 import type { SoftDeletedRecords } from './state/soft-deleted.js';
+import type { StackRecords } from './state/stack-records.js';
 import type { Timer } from './timer.js';
 
 /** Everything that the sandbox's behaviours act on. */
@@ -23,6 +24,7 @@ export interface Cloud {
   readonly holds: Holds;
   readonly softDeleted: SoftDeletedRecords;
   readonly deployments: DeploymentRecords;
+  readonly stacks: StackRecords;
   readonly apiVersions: ApiVersions;
   /** The values of vault secrets, by incarnation. Only in memory. */
   readonly secretValues: Map<string, string>;

@@ -9,6 +9,7 @@ import { resumeDeletions } from './resources/delete.js';
 import { resumePurges } from './resources/soft-delete.js';
 import { resumeWork } from './resources/work.js';
 import { defaultSettings } from './settings.js';
+import { resumeStacks } from './stacks/restart.js';
 import { ApiVersions } from './state/api-versions.js';
 import { Deletions } from './state/deletions.js';
 import { DeploymentRecords } from './state/deployment-records.js';
@@ -17,6 +18,7 @@ import { Journal } from './state/journal.js';
 import { Operations } from './state/operations.js';
 import { ResourceStore } from './state/resource-store.js';
 import { SoftDeletedRecords } from './state/soft-deleted.js';
+import { StackRecords } from './state/stack-records.js';
 import { noStorage, type Storage } from './state/storage.js';
 import { Timer } from './timer.js';
 
@@ -57,6 +59,7 @@ export function createSandbox(options: SandboxOptions = {}): Sandbox {
     holds: new Holds(storage, timer),
     softDeleted: new SoftDeletedRecords(storage, timer),
     deployments: new DeploymentRecords(storage),
+    stacks: new StackRecords(storage),
     apiVersions: new ApiVersions(storage),
     secretValues: new Map(),
   };
@@ -64,6 +67,7 @@ export function createSandbox(options: SandboxOptions = {}): Sandbox {
   resumeDeletions(cloud);
   resumeWork(cloud);
   resumePurges(cloud);
+  resumeStacks(cloud);
   commit();
 
   const control = controlRoutes(cloud, commit);

@@ -1,7 +1,10 @@
 import { z } from 'zod';
+import { tryParseId } from './arm-id.js';
 import { workNames } from './providers/timings.js';
 
 const versions = z.array(z.string().min(1));
+
+const ids = z.array(z.string().refine((text) => tryParseId(text)?.parent, 'must be a resource id'));
 
 export const settingsSchema = z.strictObject({
   /** Whether `existing` resources reach `outputResources` and `validatedResources`. Azure's choice is not known. */
@@ -13,6 +16,10 @@ export const settingsSchema = z.strictObject({
   linger: z.boolean(),
   /** Whether subscriptions have the preview feature that lets customers write deny assignments. */
   denyAssignments: z.boolean(),
+  /** A native stack that is written meanwhile lists these as managed, as Azure once did with `existing` resources. */
+  stacksAlsoList: ids,
+  /** The native stacks that doubt their own list. */
+  stacksOutOfSync: ids,
   workSeconds: z.partialRecord(z.enum(workNames), z.number().min(0).max(86_400)),
   /** By type, or `default` for every type that it does not name: how long a delete takes. */
   deleteSeconds: z.record(
@@ -46,6 +53,8 @@ export const defaultSettings = (): Settings => ({
   validateAsync: false,
   linger: false,
   denyAssignments: true,
+  stacksAlsoList: [],
+  stacksOutOfSync: [],
   workSeconds: {},
   deleteSeconds: {},
   answerSecondsMax: 9,

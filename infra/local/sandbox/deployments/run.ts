@@ -74,6 +74,11 @@ export class DeploymentRun {
     return this.#record;
   }
 
+  /** What it and its modules have written so far, also if it has failed. */
+  get writtenIds(): string[] {
+    return [...this.#written.values(), ...this.#nestedRuns.flatMap((run) => run.writtenIds)];
+  }
+
   #update(change: Partial<DeploymentRecord>): void {
     if (!isActive(this.#record)) return;
     this.#record = { ...this.#record, ...change, changedAt: this.cloud.timer.now() };

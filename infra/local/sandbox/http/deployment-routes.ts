@@ -1,5 +1,5 @@
 import { ArmError, toArmError, unsupported } from '../arm-error.js';
-import { type ArmId, deploymentType, isScope, tryParseId } from '../arm-id.js';
+import { type ArmId, deploymentType, isScope, stackType, tryParseId } from '../arm-id.js';
 import type { Cloud } from '../cloud.js';
 import { summariseTemplate } from '../deployments/describe.js';
 import type { Downloads } from '../deployments/downloads.js';
@@ -11,6 +11,7 @@ import { predictChanges } from '../deployments/what-if.js';
 import { pollSeconds, recordDeleteSeconds, validationSeconds } from '../providers/timings.js';
 import { requireScopes } from '../resources/find.js';
 import { lockAgainstDelete, requireNoReadOnlyLock } from '../resources/locks.js';
+import { deploymentFor } from '../stacks/request.js';
 import { isActive } from '../state/deployment-records.js';
 import { type ArmCall, errorReply, jsonBody, ok, pollUrl, type Reply } from './exchange.js';
 import { page } from './paging.js';
@@ -218,9 +219,12 @@ export function downloadsFor(
   principalId: string,
 ): Promise<Downloads> | undefined {
   const id = tryParseId(path.replace(/\/$/, '')) ?? tryParseId(path.replace(/\/(validate|whatIf)\/?$/i, ''));
-  if (id?.typeKey !== deploymentType || !/(template|parameters)Link/i.test(bodyText)) return undefined;
+  const isStack = id?.typeKey === stackType;
+  if (!id || !(isStack || id.typeKey === deploymentType) || !/(template|parameters)Link/i.test(bodyText))
+    return undefined;
   try {
-    return downloadLinks(cloud, { id, body: jsonBody({ bodyText }), depth: 0 }, principalId);
+    const body = jsonBody({ bodyText });
+    return downloadLinks(cloud, isStack ? deploymentFor(id, body, 'stack') : { id, body, depth: 0 }, principalId);
   } catch {
     // The call itself reports a body that cannot be read.
     return undefined;

@@ -22,10 +22,10 @@ export function answerPoll(cloud: Cloud, call: ArmCall): Reply | undefined {
   const name = call.id.name.toLowerCase();
   const operation = cloud.deletions.get(name) ?? cloud.operations.get(name);
   if (!operation) throw new ArmError(404, 'OperationNotFound', `The operation '${call.id.name}' was not found.`);
-  return kind === 'results' ? result(operation, call) : status(operation);
+  return kind === 'results' ? pollResult(operation, call) : status(operation);
 }
 
-function result({ status, failure }: Pollable, call: ArmCall): Reply {
+export function pollResult({ status, failure }: Pollable, call: ArmCall): Reply {
   if (status === 'InProgress')
     return { status: 202, headers: { location: call.url.href }, retryAfterSeconds: pollSeconds };
   return failure ? errorReply({ status: failure.status, body: failure.error }) : { status: 200 };

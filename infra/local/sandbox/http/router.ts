@@ -9,6 +9,7 @@ import { listCollection, listProviders, listTracked, showProvider } from './list
 import { answerPoll } from './poll-routes.js';
 import { answerAction, answerResource } from './resource-routes.js';
 import { answerSoftDeleted } from './soft-delete-routes.js';
+import { answerStacks } from './stack-routes.js';
 import { requireAcceptedVersion } from './version-check.js';
 
 /** Routes by the structure of the id in the path. Ids nest freely, so no list of patterns could. */
@@ -25,7 +26,10 @@ export class Router {
     this.#authorise(call);
     const deployment = lineage(id).find(({ typeKey }) => typeKey === deploymentType);
     if (deployment) return this.#deployments.answer(call, deployment);
-    const special = (method === 'GET' ? answerPoll(cloud, call) : undefined) ?? answerSoftDeleted(cloud, call);
+    const special =
+      answerStacks(cloud, call) ??
+      (method === 'GET' ? answerPoll(cloud, call) : undefined) ??
+      answerSoftDeleted(cloud, call);
     if (special) return special;
 
     const isStored = id.kind !== 'tenant' && id.kind !== 'subscription';

@@ -1,10 +1,12 @@
 // Every caller is an Owner, so only a deny assignment can refuse one.
+
 import { ArmError } from '../arm-error.js';
 import { type ArmId, lineage } from '../arm-id.js';
 import type { Cloud } from '../cloud.js';
 import { asText, type Json, sameText, textAt, valuesAt } from '../json.js';
-import { says } from '../providers/lifecycle.js';
+import { propertyOf, says } from '../providers/lifecycle.js';
 import { denyAssignmentType, everyone } from '../providers/services/deny-assignments.js';
+import { findStackAssignment, stackAssignmentsOn } from '../stacks/deny.js';
 import type { Resource } from '../state/resource-store.js';
 
 export type Verb = 'write' | 'delete' | `${string}/action`;
@@ -12,10 +14,14 @@ export type Verb = 'write' | 'delete' | `${string}/action`;
 /** Only the call's own action and scope count, so deleting a parent or a group gets round an assignment below it. */
 export function authorise(cloud: Cloud, principalId: string, id: ArmId, verb: Verb): void {
   // A customer's assignment cannot protect itself, even through a wildcard.
-  if (id.typeKey === denyAssignmentType) return;
+  if (id.typeKey === denyAssignmentType) {
+    if (!findStackAssignment(cloud, id)) return;
+    throw new ArmError(403, 'AuthorizationFailed', `The deny assignment '${id.text}' is protected by the system.`);
+  }
   const action = `${id.kind === 'group' ? 'Microsoft.Resources/subscriptions/resourceGroups' : id.type}/${verb}`;
   const denial = lineage(id)
-    .flatMap((scope) => cloud.resources.childrenOf(scope, denyAssignmentType))
+    .flatMap((scope) => [...cloud.resources.childrenOf(scope, denyAssignmentType), ...stackAssignmentsOn(cloud, scope)])
+    .filter((assignment) => assignment.id.parent?.key === id.key || !propertyOf(assignment, 'doNotApplyToChildScopes'))
     .find((assignment) => isEnforcedOn(assignment, principalId) && covers(assignment, action));
   if (!denial) return;
   const name = textAt(denial.body, 'properties.denyAssignmentName');

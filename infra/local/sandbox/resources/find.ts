@@ -12,13 +12,15 @@ import { deleteRuleFor } from '../providers/delete-rules.js';
 import { withGeneratedProperties } from '../providers/generated-properties.js';
 import { denyAssignmentType } from '../providers/services/deny-assignments.js';
 import { lockType } from '../providers/services/locks.js';
+import { findStackAssignment } from '../stacks/deny.js';
 import type { Resource } from '../state/resource-store.js';
 
 const epoch = new Date(0).toISOString();
 
 /** A stored resource, a built-in, or a child that comes with its parent. */
 export function findResource(cloud: Cloud, id: ArmId): Resource | undefined {
-  const stored = cloud.resources.get(id);
+  const stored =
+    cloud.resources.get(id) ?? (id.typeKey === denyAssignmentType ? findStackAssignment(cloud, id) : undefined);
   if (stored) return stored;
   const builtIn = builtInBody(id) ?? unwrittenBody(id);
   const parent = comesWithParent(id) && id.parent ? findResource(cloud, id.parent) : undefined;

@@ -3,7 +3,9 @@ import { type ArmId, fullName, isWithin, lineage } from '../arm-id.js';
 import type { Cloud } from '../cloud.js';
 import { field, type JsonObject, omit, sameText, textAt, valuesAt } from '../json.js';
 import { typeKeyOf } from '../providers/by-type.js';
+import { denyAssignmentType } from '../providers/services/deny-assignments.js';
 import { protectedItemsOf } from '../providers/services/recovery-services.js';
+import { stackAssignments } from '../stacks/deny.js';
 import type { Resource } from '../state/resource-store.js';
 import { inheritedScopes } from './scopes.js';
 import { managedBy, provisioningState } from './view.js';
@@ -47,9 +49,10 @@ export function summarise(cloud: Cloud, resource: Resource, expand: string): Jso
 export function collection(cloud: Cloud, parent: ArmId, type: string): Resource[] {
   if (inheritedTypes.test(type)) {
     const above = inheritedScopes(cloud, parent);
-    return cloud.resources
-      .ofType(type)
-      .filter(({ id }) => isWithin(id, parent) || (id.parent && above.has(id.parent.key)));
+    const ofStacks = sameText(type, denyAssignmentType) ? stackAssignments(cloud) : [];
+    return [...cloud.resources.ofType(type), ...ofStacks].filter(
+      ({ id }) => isWithin(id, parent) || (id.parent && above.has(id.parent.key)),
+    );
   }
   if (sameText(type, typeKeyOf('RecoveryServices/vaults/backupProtectedItems'))) return protectedItemsOf(cloud, parent);
   if (parent.kind !== 'subscription' || attachesToScopes.test(type.toLowerCase())) {

@@ -27,7 +27,10 @@ export function removeResource(cloud: Cloud, resource: Resource, cause: DeleteCa
     removeOne(cloud, descendant, cause === 'group' || id.kind === 'group' ? 'group' : 'parent', false);
   }
   removeOne(cloud, resource, cause, isForced);
-  if (isScope(id)) cloud.deployments.removeWithin(id);
+  if (isScope(id)) {
+    for (const stack of cloud.stacks.within(id)) cloud.stacks.remove(stack.id);
+    cloud.deployments.removeWithin(id);
+  }
   for (const taken of takenBy(resource)) cascadeTo(cloud, taken);
   // After the cascade, or a hold would keep a machine from taking its own interface.
   const emptied = cause === 'group' ? lineage(id).find(({ kind }) => kind === 'group') : undefined;

@@ -10,7 +10,7 @@ export interface Pollable {
 
 /** Anything long-running but a delete. It is kept after it ends, because its poll URL must go on answering. */
 export interface Operation extends Pollable {
-  readonly kind: 'work' | 'purge';
+  readonly kind: 'work' | 'purge' | 'stack';
   readonly resourceId: string;
   readonly dueAt: number;
 }
