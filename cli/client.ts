@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { Action } from '../shared/api/routes/actions.js';
+import type { Action } from '../shared/api/action.js';
 import type { OperationView } from '../shared/api/shapes/operation.js';
 import type { StackView, ValidationView } from '../shared/api/shapes/stack.js';
 import { ProblemError } from '../shared/model/problem.js';

@@ -106,6 +106,9 @@ const operationNames: Record<OperationView['kind'], string> = {
   drift: 'Drift check',
   repair: 'Repair',
   cleanup: 'Clean-up',
+  import: 'Import',
+  confirm: 'Confirmation',
+  retire: 'Takeover',
 };
 
 function countsOf(operation: OperationView, stack: StackView | undefined): string[] {

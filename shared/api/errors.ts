@@ -19,6 +19,8 @@ const statusByCode: Record<string, number> = {
   CleanupUnderWay: 409,
   EntryClosed: 409,
   EntryNotScheduled: 409,
+  NativeStackNotRetired: 409,
+  NoNativeStack: 409,
   OperationAlreadyEnded: 409,
   PlanMismatch: 409,
   PlanNotReady: 409,

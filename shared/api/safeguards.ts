@@ -1,12 +1,11 @@
 import { z } from 'zod';
-import type { Problem } from '../model/problem.js';
-import { type DenyBackend, type DenySettings, denyModes } from '../model/protection.js';
+import { type DenySettings, denyModes } from '../model/protection.js';
 import { guidPattern } from '../model/resource-id.js';
 import type { DeleteLimit } from '../model/stack.js';
 import { armEnum, armObject } from '../model/validation.js';
 import { isResourceId } from './query.js';
 
-const listUpTo = <Item>(item: z.ZodType<Item>, entriesMax: number): z.ZodOptional<z.ZodArray<z.ZodType<Item>>> =>
+export const listUpTo = <Item>(item: z.ZodType<Item>, entriesMax: number): z.ZodOptional<z.ZodArray<z.ZodType<Item>>> =>
   z.array(item).max(entriesMax, `has more than ${entriesMax} entries`).optional();
 
 const isType = (text: string): boolean => text.length <= 256 && /^(\*|[\w*]+(\.[\w*]+)+(\/[-\w.*]+)+)$/.test(text);
@@ -37,16 +36,3 @@ export const deleteLimit: z.ZodType<DeleteLimit | undefined> = armObject({
   maxResources: z.int('must be a whole number').min(0, 'must be 0 or more').optional(),
   allowedTypes: listUpTo(z.string().refine(isType, `must be ${typeExample}`), 200),
 }).optional();
-
-/** Accepting an exclusion that nothing enforces would lock out the very people that it names. */
-export function unhonouredDenySettings(settings: DenySettings, backend: DenyBackend): Problem[] {
-  if (backend !== 'locks' || settings.mode === 'none') return [];
-  return (['excludedPrincipals', 'excludedActions'] as const)
-    .filter((field) => settings[field]?.length)
-    .map((field) => ({
-      code: 'DenySettingNotSupported',
-      message: `"properties.denySettings.${field}" cannot be honoured: this service enforces deny settings with locks, which exclude nothing.`,
-      target: `properties.denySettings.${field}`,
-      nextStep: 'Leave it out, or have the operator set EBB_DENY_BACKEND to denyAssignments.',
-    }));
-}

@@ -9,6 +9,7 @@ import { type DeploymentInput, type StackDefinition, validationLevels } from '..
 import { armEnum, armObject, parseOrRefuse, quoted, refuseIfAny } from '../model/validation.js';
 import { shownParameters } from '../operations/secrets/secure-values.js';
 import type { Services } from '../operations/services.js';
+import { unhonouredDenySettings } from '../planning/deny-support.js';
 import { unsupported } from './not-built.js';
 import { checkParameters } from './parameters.js';
 import { period, requireLongEnough } from './period.js';
@@ -21,7 +22,7 @@ import {
   unmanageAction,
   withoutDeleteSupportAt,
 } from './query.js';
-import { deleteLimit, denySettings, retain, unhonouredDenySettings } from './safeguards.js';
+import { deleteLimit, denySettings, retain } from './safeguards.js';
 import { jsonObject, parametersLink, sourceProblems, template, templateLink } from './template-source.js';
 
 const code = 'InvalidRequestContent';
@@ -105,7 +106,7 @@ const bodyAt = (version: ApiVersion): z.ZodType<StackBody> =>
       ...readOnly('provisioningState', 'error', 'correlationId', 'deploymentId', 'duration', 'outputs', 'operationId'),
       ...readOnly('resources', 'detachedResources', 'deletedResources', 'failedResources', 'warnings'),
       ...readOnly('driftedResources', 'keptResources', 'denyEnforcement', 'pendingRemoval', 'retry', 'expiry'),
-      ...readOnly('commit', 'baseCommit', 'remadeAfterCommit'),
+      ...readOnly('commit', 'baseCommit', 'remadeAfterCommit', 'nativeStack', 'resourcesWithoutId'),
     }),
     ...readOnly('id', 'name', 'type', 'systemData'),
   });
@@ -136,7 +137,7 @@ export function parseStackRequest(
   const parameters = parametersLink ? undefined : checkParameters(template, properties.parameters);
   const problems: Problem[] = [
     ...(parameters?.problems ?? []),
-    ...unhonouredDenySettings(properties.denySettings, denyBackend),
+    ...unhonouredDenySettings(properties.denySettings, denyBackend, 'properties.denySettings'),
   ];
   if (location === undefined && stack.parent?.kind !== 'resourceGroup') {
     problems.push({

@@ -6,10 +6,12 @@ import { ResourceId } from '../model/resource-id.js';
 import { activeSelection, deletesStack } from '../model/selection.js';
 import { type StackDefinition, stackType } from '../model/stack.js';
 import { timeOf } from '../model/time.js';
+import { hasNoId } from '../model/without-id.js';
 import type { StackState } from '../operations/stack-state.js';
 import type { Validated } from '../operations/validate-request.js';
 import { driftProblems, recreated } from '../planning/rules/drifted.js';
 import { ownershipDoubt } from '../planning/rules/not-owned.js';
+import { retirementLosses } from '../planning/succession.js';
 import { denyView, enforcementView } from './deny-view.js';
 import type { ApiVersion } from './query.js';
 import type { OperationView, ResultView, Status, TraceView } from './shapes/operation.js';
@@ -47,6 +49,9 @@ export function waitWarning({ running }: StackHead): Pick<ResultView, 'warnings'
     const message = `Waiting for ${deleter}, which is deleting something that this template declares or deploys into.`;
     return { warnings: [{ code: 'WaitingForStack', message, target: deleter }] };
   }
+  const awaited = running && 'awaited' in running.phase ? running.phase.awaited : undefined;
+  if (awaited)
+    return { warnings: [{ code: 'WaitingForSource', message: `Waiting for ${awaited} to end.`, target: awaited }] };
   const code = running?.outage?.code;
   if (code === undefined) return undefined;
   if (code === 'KeyVaultUnavailable')
@@ -115,6 +120,13 @@ export function stackView(
       parametersLink: definition.parametersLink,
       debugSetting: definition.debugSetting,
       outputs,
+      nativeStack: head.nativeStack && {
+        id: head.nativeStack.id,
+        retired: head.nativeStack.isRetired === true,
+        denySettings: head.nativeStack.denySettings,
+        losses: retirementLosses(head, resources, definition.denyBackend ?? 'locks'),
+      },
+      resourcesWithoutId: head.withoutId?.map((each) => ({ ...each, reason: hasNoId })),
       resources: resources
         .filter(({ excluded }) => !excluded)
         .toSorted((a, b) => (a.id < b.id ? -1 : 1))
@@ -127,7 +139,7 @@ export function stackView(
             resource,
             protectionOf(claims.get(claimKeyOf(resource.id)), head.id),
           ),
-          reason: recreated(resource) ?? ownershipDoubt(resource.ownership),
+          reason: recreated(resource) ?? ownershipDoubt(resource),
           error: resource.status === 'managed' ? undefined : resource.error,
           drift: resource.drift && driftProblems[resource.drift],
         })),

@@ -2,6 +2,9 @@ import type { ClaimKey } from './claim.js';
 import type { CleanupRun } from './cleanup.js';
 import type { Countdown } from './countdown.js';
 import type { DeploymentHistory } from './deployment-history.js';
+import type { DeploymentReading } from './deployment-reading.js';
+import type { Testimony } from './import.js';
+import type { ImportedNativeStack } from './native-stack.js';
 import type { Activity, OperationKind } from './operation.js';
 import type { Problem } from './problem.js';
 import type { Guard } from './protection.js';
@@ -9,7 +12,8 @@ import type { Attempt, Lesson, RemovalProgress } from './removal.js';
 import type { ResourceCounts } from './resource-counts.js';
 import type { PendingRemovals, Selection } from './selection.js';
 import type { Source } from './source.js';
-import type { Dependencies, TemplateVersions, UnmanagePolicy } from './stack.js';
+import type { TemplateVersions, UnmanagePolicy } from './stack.js';
+import type { ResourceWithoutId } from './without-id.js';
 
 /** The name of an immutable record. It starts with the id of the operation that wrote it. */
 export type RecordName = string;
@@ -27,6 +31,8 @@ export interface StackHead {
   template?: RecordName;
   deployment?: { id: string; correlationId?: string };
   history?: DeploymentHistory;
+  nativeStack?: ImportedNativeStack;
+  withoutId?: ResourceWithoutId[];
   /** The dependencies of each deployment that still has resources here, newest first. */
   dependencies: { operation: string; record: RecordName; reads?: RecordName }[];
   apiVersions?: TemplateVersions;
@@ -119,38 +125,6 @@ export interface DeploymentJob {
   approval?: RecordName;
 }
 
-/** What has been learnt so far from a finished deployment and its nested ones. Reading can span several steps. */
-export interface DeploymentReading {
-  correlationId?: string;
-  unread: string[];
-  /** The keys of the nested deployments met so far. */
-  modules: string[];
-  written: string[];
-  /** Targets of failed writes, before and after checking that they exist. */
-  unchecked: string[];
-  attempted: string[];
-  /** Those that then did not exist. */
-  failed?: string[];
-  /** Keys. */
-  read: string[];
-  listed: string[];
-  dependencies: Dependencies;
-  /** The keys of the deployments that could not be read in full, and the first few causes. */
-  lost: string[];
-  gaps: Problem[];
-  /** After a cancel: until when writes that ARM still shows as running are waited for. */
-  drainUntil?: number;
-  /** Until then, lists of operations that do not fit the root's record are taken to lag, and are read again. */
-  doubtUntil?: number;
-  /** This pass through the deployments began before then. */
-  isEarly?: boolean;
-  root?: string;
-  /** Those of the linked templates, which the request does not show. */
-  apiVersions?: TemplateVersions;
-  /** The latest time that ARM's records give. */
-  endedAt?: number;
-}
-
 /** The records of a survey: the resources to read, and then what each step found. */
 export interface SurveyRecords {
   members: RecordName;
@@ -188,8 +162,29 @@ export interface ProtectionWork {
 /** A cancel changes what is to be protected, since it stops the removal. */
 export type Course = 'running' | 'canceled';
 
+/** The first phase of an operation that starts with neither a deployment nor a survey. */
+export type OpeningPhase =
+  | { name: 'gather'; sources: RecordName; awaited?: string }
+  /** Without `named`, it confirms all that it may. */
+  | { name: 'confirm'; named?: RecordName };
+
+export interface ProvePhase {
+  name: 'prove';
+  gathered: RecordName;
+  /** The place of the deployment whose turn it is, and as much of it as has been read. */
+  next: number;
+  current?: Testimony;
+  testimony: RecordName[];
+  /** That deployment, while it is still running. */
+  awaited?: string;
+}
+
 export type Phase =
-  | { name: 'settle'; job?: DeploymentJob }
+  | { name: 'settle'; job?: DeploymentJob; opening?: OpeningPhase }
+  | OpeningPhase
+  | ProvePhase
+  | { name: 'adopt'; gathered: RecordName; testimony: RecordName[]; parts: RecordName[] }
+  | { name: 'retire'; poll?: string; mayBeRunning?: boolean }
   | { name: 'unlock'; job: DeploymentJob; work?: ProtectionWork }
   | { name: 'trim'; job: DeploymentJob; giveUpAt?: number }
   | { name: 'validate'; job: DeploymentJob; poll?: string }
@@ -223,6 +218,11 @@ export function activityOf({ kind, phase, selection }: RunningOperation): Activi
       return 'waiting';
     case 'claim':
       return phase.waiting ? 'waiting' : 'validating';
+    case 'gather':
+    case 'prove':
+      return phase.awaited ? 'waiting' : 'validating';
+    case 'adopt':
+    case 'confirm':
     case 'trim':
     case 'validate':
     case 'select':
@@ -230,6 +230,7 @@ export function activityOf({ kind, phase, selection }: RunningOperation): Activi
       return 'validating';
     case 'unlock':
     case 'protect':
+    case 'retire':
       return 'updatingDenyAssignments';
     case 'submit':
     case 'watch':

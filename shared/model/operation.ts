@@ -1,8 +1,18 @@
 import type { OrderedDelete } from './delete-order.js';
 import type { Problem } from './problem.js';
 
-/** `remove` lets go of one resource. A retry of a stack's delete is a `delete`. */
-export const stackOperationKinds = ['deploy', 'delete', 'retry', 'remove', 'drift', 'repair'] as const;
+/** `remove` lets go of one resource, and `retire` ends a native stack. A retry of a stack's delete is a `delete`. */
+export const stackOperationKinds = [
+  'deploy',
+  'delete',
+  'retry',
+  'remove',
+  'drift',
+  'repair',
+  'import',
+  'confirm',
+  'retire',
+] as const;
 export type OperationKind = (typeof stackOperationKinds)[number] | 'cleanup';
 
 export const endings = ['succeeded', 'failed', 'canceled'] as const;

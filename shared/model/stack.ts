@@ -2,6 +2,7 @@ import type { ClaimKey, Uses } from './claim.js';
 import type { JsonObject } from './json.js';
 import type { ParametersLink, TemplateLink } from './links.js';
 import type { Problem } from './problem.js';
+import type { Proof, Refutation } from './proof.js';
 import type { DenyBackend, DenySettings } from './protection.js';
 
 export const stackType = 'Microsoft.Resources/deploymentStacks';
@@ -80,7 +81,7 @@ export interface DeploymentInput {
 export type ExportedTemplate = Pick<DeploymentInput, 'template' | 'templateLink'>;
 
 /**
- * - `owned`: a deployment of this stack wrote it successfully.
+ * - `owned`: a deployment of this stack wrote it successfully, or it has a `proof`.
  * - `unproven`: ARM mentions it, but shows no successful write.
  * - `referenced`: once listed here, and now only referred to by the template.
  * - `byProduct`: an owned resource made it, and a removal has met it.
@@ -107,7 +108,10 @@ export interface SoftDeleteFacts {
 export type ManagedResource = {
   id: string;
   ownership: Ownership;
-  /** The last operation whose deployment declared it. */
+  /** For one that is owned, and that no deployment of the stack has written yet. */
+  proof?: Proof;
+  refutation?: Refutation;
+  /** The last operation whose deployment declared it, or that imported it. */
   declaredBy: string;
   /** If that one's write failed: the last whose write did not, and whose configuration it may still run. */
   writtenBy?: string;

@@ -1,4 +1,5 @@
 import type { ClaimKey, Uses } from './claim.js';
+import type { NativeClaim } from './native-stack.js';
 import type { SoftDeleteFacts } from './stack.js';
 
 /**
@@ -54,4 +55,6 @@ export interface SurveyPart {
   postponed: Record<string, number>;
   /** By the key of each scope that was listed: when ARM says that the stack's resources in it were created. */
   created: Record<string, Record<string, number>>;
+  /** By the key of each scope whose native stacks were listed. */
+  nativeClaims?: Record<string, NativeClaim[] | 'forbidden'>;
 }

@@ -16,6 +16,11 @@ export async function abandon(step: Step, error: Problem): Promise<Ending> {
     case 'trim':
     case 'validate':
     case 'claim':
+    case 'gather':
+    case 'prove':
+    case 'adopt':
+    case 'confirm':
+    case 'retire':
     case 'select':
     case 'survey':
     case 'review':

@@ -48,4 +48,4 @@ export function acceptSingle(
 }
 
 const whyNotDeletable = (row: ManagedResource): Problem | undefined =>
-  row.status === 'existsInAnotherStack' ? row.error : (recreated(row) ?? ownershipDoubt(row.ownership));
+  row.status === 'existsInAnotherStack' ? row.error : (recreated(row) ?? ownershipDoubt(row));

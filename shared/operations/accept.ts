@@ -1,7 +1,6 @@
 import { type Requester, requireAllowed } from '../model/access.js';
 import { deploymentNameOf } from '../model/deployment-name.js';
-import type { DeploymentJob, StackHead } from '../model/head.js';
-import type { Approval } from '../model/plan.js';
+import type { DeploymentJob, RecordName, StackHead } from '../model/head.js';
 import { ProblemError } from '../model/problem.js';
 import { regionKey } from '../model/region.js';
 import { ResourceId } from '../model/resource-id.js';
@@ -15,7 +14,16 @@ import {
 } from '../model/stack.js';
 import { safeguardDemands } from '../planning/demands.js';
 import { expiryOf, relaxed } from '../planning/expiry.js';
-import { type Accepted, acceptOnce, begin, newHead, readIdle, type Start, type Terms, watchOver } from './begin.js';
+import {
+  type Accepted,
+  acceptOnce,
+  begin,
+  readIdle,
+  type Start,
+  successorHead,
+  type Terms,
+  watchOver,
+} from './begin.js';
 import { approvalFor } from './plans/approval.js';
 import { storeInput } from './sealed-input.js';
 import type { Services } from './services.js';
@@ -57,12 +65,7 @@ export async function acceptDeployment(
     const head: StackHead =
       !current || created
         ? {
-            ...newHead(stack, operation, job.definition, now),
-            unsettled: current?.head.unsettled ?? [],
-            claims: current?.head.claims,
-            history: current?.head.history,
-            noticeCount: current?.head.noticeCount,
-            remadeAfterCommit: current?.head.source?.commit ?? current?.head.remadeAfterCommit,
+            ...successorHead(current?.head, stack, operation, job.definition, now),
             // A first deployment that fails can leave resources too.
             expiry: expiryOf(asked, now),
           }
@@ -80,9 +83,15 @@ export async function acceptDeployment(
   return { ...accepted, created };
 }
 
-type Work = Omit<Start, 'id'> & { approval?: Approval };
+/** Stores a record of the operation that is about to begin. */
+type StoreRecord = (kind: string, value: unknown) => Promise<RecordName>;
 
-/** Starts any operation but a deployment. Gives nothing when there is no such stack, or `describe` gives nothing. */
+type Work = Omit<Start, 'id'> & {
+  /** What the operation begins with that needs a record, and what it changes in the head at once. */
+  prepare?(store: StoreRecord): Promise<Pick<Start, 'selection' | 'opening'> & { head?: Partial<StackHead> }>;
+};
+
+/** Starts an operation on a stack that exists. Gives nothing when there is no such stack, or `describe` gives nothing. */
 export function acceptOn(
   services: Services,
   stack: ResourceId,
@@ -100,9 +109,11 @@ export function acceptOn(
     );
     if (!work) return undefined;
     await watchOver(services, stack, id);
-    const { approval, ...start } = work;
-    if (approval) start.selection = { rest: { approval: await services.records.put(stack, id, 'approval', approval) } };
-    return begin(services, current, { ...current.head, ...(source && { source }) }, { ...start, id }, by);
+    const { prepare, ...start } = work;
+    const { head, ...prepared } =
+      (await prepare?.((kind, value) => services.records.put(stack, id, kind, value))) ?? {};
+    const base = { ...current.head, ...head, ...(source && { source }) };
+    return begin(services, current, base, { ...start, ...prepared, id }, by);
   });
 }
 
@@ -129,7 +140,10 @@ export function acceptDelete(
     async (head, definition) => {
       const policy = deletePolicyOf(request, definition);
       const approval = await approvalFor(services, stack, head, request.plan, { policy });
-      return { kind: 'delete', policy, selection: { rest: {} }, deadline: request.deadline, approval };
+      const prepare: Work['prepare'] = async (store) => ({
+        selection: { rest: approval ? { approval: await store('approval', approval) } : {} },
+      });
+      return { kind: 'delete', policy, deadline: request.deadline, prepare };
     },
     request,
   );

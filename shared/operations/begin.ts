@@ -1,6 +1,6 @@
 import { type Requester, requireAllowed } from '../model/access.js';
 import { durationMs } from '../model/duration.js';
-import type { DeploymentJob, RecordName, RunningOperation, StackHead } from '../model/head.js';
+import type { DeploymentJob, OpeningPhase, RecordName, RunningOperation, StackHead } from '../model/head.js';
 import { ProblemError } from '../model/problem.js';
 import type { ResourceId } from '../model/resource-id.js';
 import { stopped } from '../model/selection.js';
@@ -85,6 +85,16 @@ export const newHead = (subject: ResourceId, operation: string, definition: Reco
   unsettled: [],
 });
 
+/** The head of a stack that is made, perhaps under the name of a deleted one whose calls and claims are still its business. */
+export const successorHead = (earlier: StackHead | undefined, ...given: Parameters<typeof newHead>): StackHead => ({
+  ...newHead(...given),
+  unsettled: earlier?.unsettled ?? [],
+  claims: earlier?.claims,
+  history: earlier?.history,
+  noticeCount: earlier?.noticeCount,
+  remadeAfterCommit: earlier?.source?.commit ?? earlier?.remadeAfterCommit,
+});
+
 /** Comes before every other write, so that the sweep finds whatever a crash leaves. */
 export function watchOver({ due, clock, timing }: Services, stack: ResourceId, operation: string): Promise<void> {
   const now = clock.now();
@@ -96,6 +106,7 @@ export type Start = Pick<
   'id' | 'kind' | 'policy' | 'selection' | 'isBackground' | 'cleanup' | 'timeToLive' | 'strays'
 > & {
   job?: DeploymentJob;
+  opening?: OpeningPhase;
   /** An ISO 8601 duration. */
   deadline?: string;
 };
@@ -126,7 +137,7 @@ export async function begin(
   services: Services,
   from: StackVersion | undefined,
   base: StackHead,
-  { job, deadline, ...start }: Start,
+  { job, opening, deadline, ...start }: Start,
   by: Requester,
 ): Promise<Accepted> {
   const { clock, timing, stacks, log } = services;
@@ -143,7 +154,7 @@ export async function begin(
   const running: RunningOperation = {
     ...start,
     identity,
-    phase: base.unsettled.length > 0 ? { name: 'settle', job } : firstPhase(base, job),
+    phase: base.unsettled.length > 0 ? { name: 'settle', job, opening } : (opening ?? firstPhase(base, job)),
     step: 1,
     dueAt: now,
     deadline: now + (ownMs ?? usualMs),

@@ -1,18 +1,15 @@
-import type { DeploymentReading, StackHead } from '../model/head.js';
+import type { DeploymentReading } from '../model/deployment-reading.js';
+import type {} from '../model/head.js';
 import { inParallel } from '../model/parallel.js';
 import { caseless, ResourceId } from '../model/resource-id.js';
-import { deploymentType, generationsOf, type ManagedResource, type StackDefinition } from '../model/stack.js';
-import { levelDependencies, lostModuleDependencies } from '../planning/dependencies.js';
-import { inventoryChanges, isExcluded } from '../planning/inventory.js';
-import { readsOf } from '../planning/reads.js';
+import { deploymentType } from '../model/stack.js';
+import { joinedWithoutId } from '../model/without-id.js';
+import { levelDependencies } from '../planning/dependencies.js';
 import { templateVersions } from '../planning/template-versions.js';
 import { answerOf, isPassing, mayExist } from './arm-errors.js';
-import { historyWith } from './history/past-deployments.js';
-import { closeAdopted } from './ledger/adoption.js';
 import { linkedTemplateOf } from './linked-template.js';
 import { ArmError, type DeploymentOperation, type DeploymentRecord } from './ports/arm.js';
 import type { Services } from './services.js';
-import type { Findings } from './step.js';
 
 export type ReadingProgress = { reading: DeploymentReading } & ({ done: true } | { done: false; at: number });
 
@@ -160,7 +157,9 @@ function absorb(
   if (times.length > 0) reading.endedAt = Math.max(reading.endedAt ?? 0, ...times);
   const resources: string[] = [];
   const modules: string[] = [];
-  for (const { action, state, target } of operations) {
+  for (const { action, state, target, withoutId } of operations) {
+    if (withoutId && action === 'create' && state === 'succeeded')
+      reading.withoutId = joinedWithoutId(reading.withoutId, [withoutId]);
     const resource = target === undefined ? undefined : ResourceId.tryParse(target);
     if (!resource) {
       if (action === 'create' && target) addGap(reading, id, 'it wrote a resource whose id is malformed');
@@ -198,48 +197,4 @@ function addGap(reading: DeploymentReading, deployment: ResourceId, cause: strin
     target: deployment.text,
     nextStep: 'Deploy again, with a name for each module that no other module in its scope has.',
   });
-}
-
-/** Turns a finished reading into changes to the inventory, and gives it as it then is. See `inventoryChanges` for `whole`. */
-export async function adoptReading(
-  services: Services,
-  head: StackHead,
-  operation: string,
-  reading: DeploymentReading,
-  whole: boolean,
-): Promise<{ findings: Findings; inventory: ManagedResource[] }> {
-  const { stacks, records, catalog } = services;
-  const stack = ResourceId.parse(head.id);
-  const before = await stacks.readResources(stack);
-  const { actionOnUnmanage } = await records.get<StackDefinition>(stack, head.definition);
-  const putResources = inventoryChanges(before, reading, operation, whole).map((row) =>
-    isExcluded(catalog, actionOnUnmanage, row.id) ? { ...row, excluded: true } : row,
-  );
-  const owned = new Set(before.flatMap(({ id, ownership }) => (ownership === 'owned' ? caseless(id) : [])));
-  await closeAdopted(
-    services,
-    head,
-    reading.written.filter((id) => !owned.has(caseless(id))),
-  );
-  const after = new Map([...before, ...putResources].map((resource) => [caseless(resource.id), resource]));
-  const inUse = new Set([...after.values()].flatMap(generationsOf));
-  const placed = new Set([...reading.written, ...reading.attempted].map(caseless));
-  const unplaced = reading.listed.flatMap((id) => {
-    const resource = placed.has(caseless(id)) ? undefined : after.get(caseless(id));
-    return resource ? [{ id, isOwned: resource.ownership === 'owned' }] : [];
-  });
-  const edges = [...reading.dependencies, ...lostModuleDependencies(reading.lost, unplaced)];
-  const record = await records.put(stack, operation, 'dependencies', edges);
-  // An owned resource of a lost module was not written again as far as Ebb can tell, yet these edges speak of it.
-  if (unplaced.length > 0) inUse.add(operation);
-  const read = readsOf(reading);
-  const reads = read.length > 0 ? await records.put(stack, operation, 'reads', read) : undefined;
-  const dependencies = [{ operation, record, reads }, ...head.dependencies].filter((each) => inUse.has(each.operation));
-  const history = await historyWith(services, head, operation, reading);
-  const apiVersions = { ...head.apiVersions, ...reading.apiVersions };
-  const findings = {
-    head: { dependencies, history, apiVersions, needsReconciling: true, needsSurvey: true },
-    rows: { putResources },
-  };
-  return { findings, inventory: [...after.values()] };
 }

@@ -1,12 +1,15 @@
 import { textAt, valuesAt } from '../model/body-paths.js';
 import { groupBy } from '../model/group-by.js';
 import { type Json, property } from '../model/json.js';
+import type { ImportedNativeStack } from '../model/native-stack.js';
 import { inParallel } from '../model/parallel.js';
 import { caseless, ResourceId } from '../model/resource-id.js';
 import type { Survey, SurveyPart } from '../model/survey.js';
+import type { CreationListing } from '../planning/creation-listings.js';
 import { liveFacts } from '../planning/live-facts.js';
 import type { Members } from '../planning/members.js';
 import { mayPass, sortRefusal } from '../planning/refusals.js';
+import { nativeClaimsOf } from '../planning/rules/native-stack.js';
 import { answerOf, isPassing } from './arm-errors.js';
 import { listAll } from './listing.js';
 import { ArmError } from './ports/arm.js';
@@ -19,13 +22,6 @@ const failedReadsMax = 3;
 const pagesMax = 50;
 /** A guess, by which a list's pages are rationed before it starts. */
 const itemsPerPage = 100;
-
-/** A scope to list, and the keys to look for in it. `size` is how many entries it is known to have. */
-export interface CreationListing {
-  scope: ResourceId;
-  wanted: Set<string>;
-  size: number;
-}
 
 const keyOf = (item: Json): string => caseless(textAt(item, 'id') ?? '');
 const isWhole = (item: Json | undefined): item is Json => property(item, 'properties') !== undefined;
@@ -48,7 +44,7 @@ export async function undeclaredChildren(
 
 /** One step's worth of reading live resources. A type is listed once in each scope, and only the rest is read singly. */
 export class LiveReading {
-  readonly part: SurveyPart = { sightings: {}, postponed: {}, created: {} };
+  readonly part: Required<SurveyPart> = { sightings: {}, postponed: {}, created: {}, nativeClaims: {} };
   #waitUntil: number;
   readonly #beganAt: number;
   readonly #stopAt: number;
@@ -110,16 +106,32 @@ export class LiveReading {
     await inParallel(listings, async ({ scope, wanted, size }) => {
       if (!this.#mayRead(scope, size)) return;
       const listed = await answerOf(this.services.arm.listContents(scope));
-      if (listed instanceof ArmError && isPassing(listed)) {
-        const failures = this.postponed[`list ${scope.key}`] ?? 0;
-        this.part.postponed[`list ${scope.key}`] = failures + 1;
-        return this.#wait(retryAt(this.services, failures, listed.retryAfterMs));
-      }
+      if (this.#comesBackFor(`list ${scope.key}`, listed)) return;
       const times = (Array.isArray(listed) ? listed : []).flatMap(({ id, createdAt }) =>
         createdAt !== undefined && wanted.has(caseless(id)) ? [[caseless(id), createdAt]] : [],
       );
       this.part.created[scope.key] = Object.fromEntries(times);
     });
+  }
+
+  /** A cloud without native stacks refuses the call, and then there are none. */
+  async readNativeClaims(scopes: ResourceId[], imported: ImportedNativeStack | undefined): Promise<void> {
+    await inParallel(scopes, async (scope) => {
+      if (!this.#mayRead(scope)) return;
+      const listed = await answerOf(this.services.arm.listNativeStacks(scope));
+      if (this.#comesBackFor(`stacks ${scope.key}`, listed)) return;
+      if (listed instanceof ArmError) this.part.nativeClaims[scope.key] = listed.status === 403 ? 'forbidden' : [];
+      else this.part.nativeClaims[scope.key] = nativeClaimsOf(listed, imported, this.members);
+    });
+  }
+
+  /** Whether a listing failed in a way that passes. It is then made again, for as long as that takes. */
+  #comesBackFor(listing: string, answer: unknown): boolean {
+    if (!(answer instanceof ArmError && isPassing(answer))) return false;
+    const failures = this.postponed[listing] ?? 0;
+    this.part.postponed[listing] = failures + 1;
+    this.#wait(retryAt(this.services, failures, answer.retryAfterMs));
+    return true;
   }
 
   /** Returns those that must be read singly: a list can lag, and can leave out properties. */

@@ -9,11 +9,16 @@ import { commitOutcome } from './commit-outcome.js';
 import { enqueueStep } from './enqueue.js';
 import { openStep } from './open-step.js';
 import { logFor } from './operation-log.js';
+import { adopt } from './phases/adopt.js';
 import { claim } from './phases/claim.js';
+import { confirm } from './phases/confirm.js';
+import { gather } from './phases/gather.js';
 import { plan } from './phases/plan.js';
 import { protect } from './phases/protect.js';
+import { prove } from './phases/prove.js';
 import { read } from './phases/read.js';
 import { reconcile } from './phases/reconcile.js';
+import { retire } from './phases/retire.js';
 import { review } from './phases/review.js';
 import { select } from './phases/select.js';
 import { settle } from './phases/settle.js';
@@ -126,6 +131,7 @@ async function commitAfterCancel(step: Step, outcome: Outcome, error: unknown): 
 /** In these phases ARM is doing nothing for the operation, so a cancel ends it at once. */
 const hasNothingInFlight = ({ running: { phase }, head }: Step): boolean =>
   ['settle', 'unlock', 'trim', 'validate', 'claim', 'select', 'review'].includes(phase.name) ||
+  ['gather', 'prove', 'adopt', 'confirm'].includes(phase.name) ||
   // Other stacks must still learn what a deployment's resources use.
   (phase.name === 'survey' && !head.needsSurvey) ||
   (phase.name === 'plan' && !phase.resumed);
@@ -195,6 +201,16 @@ function runPhase(step: Step): Promise<Outcome> {
       return watch(step, phase);
     case 'read':
       return read(step, phase);
+    case 'gather':
+      return gather(step, phase);
+    case 'prove':
+      return prove(step, phase);
+    case 'adopt':
+      return adopt(step, phase);
+    case 'confirm':
+      return confirm(step, phase);
+    case 'retire':
+      return retire(step, phase);
     case 'select':
       return select(step);
     case 'review':

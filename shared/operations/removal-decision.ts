@@ -10,13 +10,14 @@ import { lastSeenEdges } from '../planning/last-seen.js';
 import { guestsAmong } from '../planning/ledger/guests.js';
 import { planRemoval, type RemovalDecision } from '../planning/removal-plan.js';
 import { mayGoWithGroup } from '../planning/rules/group-not-empty.js';
+import { nativeStackHolds } from '../planning/rules/native-stack.js';
 import { retained } from '../planning/rules/retained.js';
 import { loadRunEntries } from './cleanup/run-entries.js';
 import { fateSources } from './fate-sources.js';
 import { findOwnRoles } from './own-roles.js';
 import { stillNeedsPurge } from './removal/soft-delete.js';
 import type { Step } from './step.js';
-import { loadMembers } from './survey-records.js';
+import { loadMembers, loadSurvey } from './survey-records.js';
 
 export interface Decider {
   /** What is leaving and no longer exists. */
@@ -59,6 +60,7 @@ export async function deciderFor(
   const waiting = new Set(run.waiting.map(caseless));
   const ownRoles = await findOwnRoles(step, inventory, survey);
   const lastSeen = lastSeenEdges(fateSources(step, inventory), users, survey);
+  const nativeHold = nativeStackHolds((await loadSurvey(step, phase.survey)).nativeClaims, survey);
   const decide: Decider['decide'] = (claims, objectionTo) =>
     planRemoval({
       ...fateSources(step, inventory, new Map([...guestClaims, ...claims])),
@@ -70,7 +72,7 @@ export async function deciderFor(
       lessons,
       dependencies: [...dependencies, [...edges, ...lastSeen]],
       guests,
-      objectionTo,
+      objectionTo: (id) => nativeHold(id) ?? objectionTo?.(id),
       isCleanup: running.cleanup !== undefined,
       wholeHolders: [
         ...guests.map(({ key }) => key).filter((key) => !waiting.has(key)),

@@ -9,12 +9,13 @@ export async function loadMembers({ records, stack }: Step, names: SurveyRecords
 
 export async function loadSurvey(
   { records, stack }: Step,
-  names: SurveyRecords | undefined,
-): Promise<{ survey: Survey } & Omit<SurveyPart, 'sightings'>> {
+  names: Pick<SurveyRecords, 'parts'> | undefined,
+): Promise<{ survey: Survey } & Required<Omit<SurveyPart, 'sightings'>>> {
   const parts = await Promise.all(names?.parts.map((name) => records.get<SurveyPart>(stack, name)) ?? []);
   return {
     survey: new Map<string, Sighting>(parts.flatMap(({ sightings }) => Object.entries(sightings))),
     created: Object.assign({}, ...parts.map(({ created }) => created)),
+    nativeClaims: Object.assign({}, ...parts.map(({ nativeClaims }) => nativeClaims)),
     postponed: Object.assign({}, ...parts.map(({ postponed }) => postponed)),
   };
 }

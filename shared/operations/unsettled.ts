@@ -1,8 +1,9 @@
 import type { StackHead, UnsettledCall } from '../model/head.js';
 import { caseless, ResourceId } from '../model/resource-id.js';
 import type { ManagedResource } from '../model/stack.js';
+import { adoptReading } from './adopt-reading.js';
 import { absentAmong, answerOf, isPassing } from './arm-errors.js';
-import { adoptReading, continueReading, startReading, stopDeployment } from './deployment-reading.js';
+import { continueReading, startReading, stopDeployment } from './deployment-reading.js';
 import { ArmError } from './ports/arm.js';
 import { purgeFailed } from './removal/purge.js';
 import { armFor, type Services } from './services.js';

@@ -97,7 +97,7 @@ export function decideFates(sources: FateSources): Fates {
     if (kept) fate = { kept };
     else if (forEbb) fate = forEbb;
     else if (maker) fate = fateOfByProduct(sources, fates, id, maker, listed.has(maker.key));
-    else fate = fateOf(sources, fates, id, ownership);
+    else fate = fateOf(sources, fates, id, resource);
 
     if (fate === 'deleted' || 'carrier' in fate) {
       fates.doomed.set(id.key, id);
@@ -132,7 +132,7 @@ function partingOf(
 ): Required<Detachment> | undefined {
   const { ownership, isKept } = row;
   const action = named?.[id.key] ?? (isKept ? 'detach' : undefined);
-  const earlier = ownership === 'detached' ? ownershipDoubt(ownership) : undefined;
+  const earlier = ownership === 'detached' ? ownershipDoubt(row) : undefined;
   if (earlier) return { reason: earlier, remembered: action ? 'always' : 'whileHolding' };
   // A by-product that is another stack's stays in the way of what made it.
   const elsewhere = ownership === 'byProduct' ? undefined : belongsElsewhere(row, claims.get(claimKeyOf(id)), stack);
@@ -182,12 +182,12 @@ function fateForEbb(
   return canWait && getsDelete(fates, scope) ? { carrier: scope } : undefined;
 }
 
-function fateOf({ catalog, lessons }: FateSources, fates: Fates, id: ResourceId, ownership: Ownership): Fate {
+function fateOf({ catalog, lessons }: FateSources, fates: Fates, id: ResourceId, row: ManagedResource): Fate {
   const parent = cascadingAncestor(catalog, id, (above) => getsDelete(fates, above));
 
-  const doubt = ownershipDoubt(ownership);
+  const doubt = ownershipDoubt(row);
   // An unproven child is no different from one made by hand inside an owned resource. An extension can outlive it.
-  if (doubt) return ownership === 'unproven' && parent ? { carrier: parent } : { kept: doubt };
+  if (doubt) return row.ownership === 'unproven' && parent ? { carrier: parent } : { kept: doubt };
   const reliance = catalog.first(id, 'communal');
   const target = reliance?.goesWithTarget ? fates.doomed.get(id.parent?.key ?? '') : undefined;
   if (target) return { carrier: fates.carriers.get(target.key) ?? target };

@@ -1,7 +1,10 @@
 import type { Catalog } from '../catalog/catalog.js';
-import type { DeploymentReading } from '../model/head.js';
+import type { DeploymentReading } from '../model/deployment-reading.js';
+import type {} from '../model/head.js';
 import { caseless, ResourceId } from '../model/resource-id.js';
 import type { ManagedResource, Ownership, UnmanagePolicy } from '../model/stack.js';
+
+type Basis = Pick<ManagedResource, 'writtenAt' | 'writtenBy' | 'proof' | 'refutation'>;
 
 /**
  * The rows that a deployment adds or changes. It never removes one: that is the planner's decision.
@@ -16,7 +19,7 @@ export function inventoryChanges(
   const known = new Map(before.map((resource) => [caseless(resource.id), resource]));
   const read = new Set(reading.read);
   const changed = new Map<string, ManagedResource>();
-  const declare = (id: string, ownership: Ownership, rest?: Pick<ManagedResource, 'writtenAt' | 'writtenBy'>): void => {
+  const declare = (id: string, ownership: Ownership, rest?: Partial<Basis>): void => {
     const { uses, leansOn } = known.get(caseless(id)) ?? {};
     if (!changed.has(caseless(id)))
       changed.set(caseless(id), { id, ownership, declaredBy: operation, ...rest, uses, leansOn, status: 'managed' });
@@ -28,12 +31,17 @@ export function inventoryChanges(
     // As unproven, one that is waiting to be detached would lose its owner, and with that its protection.
     if (earlier?.isKept || (earlier?.ownership === 'referenced' && !earlier.drift)) continue;
     if (earlier?.ownership !== 'owned' || earlier.drift) declare(id, 'unproven');
-    else declare(id, 'owned', { writtenAt: earlier.writtenAt, writtenBy: earlier.writtenBy ?? earlier.declaredBy });
+    else {
+      const { writtenAt, proof, writtenBy = earlier.declaredBy } = earlier;
+      declare(id, 'owned', { writtenAt, writtenBy, ...(proof && { proof }) });
+    }
   }
   // ARM has listed `existing` resources among a deployment's outputs, so the list alone proves nothing.
   for (const id of reading.listed) {
     const earlier = known.get(caseless(id));
-    if (!read.has(caseless(id)) && (!earlier || earlier.ownership === 'unproven')) declare(id, 'unproven');
+    const refutation = whole ? 'notWritten' : earlier?.refutation;
+    if (!read.has(caseless(id)) && (!earlier || earlier.ownership === 'unproven'))
+      declare(id, 'unproven', refutation && { refutation });
   }
 
   // Reading a child uses its ancestors too. Unless the reading is whole, what is listed may have been written unseen.

@@ -11,6 +11,8 @@ export interface Member {
   unseenUntil?: number;
   /** An earlier operation wrote it, so someone may have created it anew since. */
   mayBeRecreated?: boolean;
+  /** The operation means to delete it. */
+  mayGo?: boolean;
   /** The key of the ancestor that is to take it along, if nothing in its own body could matter then. */
   skippedWith?: string;
   /** Set for a guest: an entry of the ledger that stays, and holds what it needs. */

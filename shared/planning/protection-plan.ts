@@ -25,7 +25,11 @@ export interface ProtectionChange {
 
 const isExtension = (id: ResourceId): boolean => id.parent?.kind === 'resource' && !id.isChildOf(id.parent);
 
-function exemptionOf(stack: ResourceId, id: ResourceId, { backend }: Guard): Exemption | undefined {
+export function exemptionOf(
+  stack: ResourceId,
+  id: ResourceId,
+  { backend }: Pick<Guard, 'backend'>,
+): Exemption | undefined {
   const scope = stack.parent;
   // An id does not show which management group a subscription is under.
   if (scope && scope.kind !== 'managementGroup' && !id.isWithin(scope)) return 'inapplicable';

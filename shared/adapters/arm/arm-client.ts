@@ -1,9 +1,10 @@
 import type { HttpMethods, PipelineResponse } from '@azure/core-rest-pipeline';
 import { textAt } from '../../model/body-paths.js';
 import { isObject, type Json, type JsonObject, property } from '../../model/json.js';
+import type { NativeStack } from '../../model/native-stack.js';
 import { remember } from '../../model/remember.js';
 import { caseless, type ResourceId } from '../../model/resource-id.js';
-import type { TemplateVersions } from '../../model/stack.js';
+import { deploymentType, stackType, type TemplateVersions } from '../../model/stack.js';
 import type {
   Arm,
   ArmAddress,
@@ -22,6 +23,7 @@ import { ApiVersions, type PinnedVersion } from './api-versions.js';
 import { ArmConnection, type ArmEndpoint } from './connection.js';
 import { callState, type Page, pageOf, stateAfter, unreadable, wholeBody } from './continuations.js';
 import { toOperation, toRecord, toValidation } from './deployment-answers.js';
+import { detachEverything, nativeStacksVersion, toNativeStack } from './native-stacks.js';
 import { RateBudget } from './rate-budget.js';
 import { toWhatIf } from './what-if-answers.js';
 
@@ -108,6 +110,31 @@ class ArmClient implements Arm {
     // The generated method would round 64-bit integers in outputs.
     const response = await unlessMissing(this.#connection.send('GET', this.#deploymentPath(id, '')));
     return response && toRecord(bodyOf(response));
+  }
+
+  async listDeployments(scope: ResourceId): Promise<({ id: string } & DeploymentRecord)[] | undefined> {
+    const path = `${scope.urlPath}/providers/${deploymentType}?api-version=${this.#connection.client().apiVersion}`;
+    return (await this.#listAll(path))?.flatMap((item) => {
+      const id = textAt(item, 'id');
+      return id ? [{ id, ...toRecord(item) }] : [];
+    });
+  }
+
+  async getNativeStack(id: ResourceId): Promise<NativeStack | undefined> {
+    const response = await unlessMissing(this.#get({ id, apiVersion: nativeStacksVersion }));
+    return response && toNativeStack(bodyOf(response));
+  }
+
+  async listNativeStacks(scope: ResourceId): Promise<NativeStack[]> {
+    const address = { id: scope.scoped(stackType, 'any'), apiVersion: nativeStacksVersion };
+    const items = await this.#withVersion(address, (version) =>
+      this.#listAll(`${scope.urlPath}/providers/${stackType}?api-version=${version}`),
+    );
+    return (items ?? []).map(toNativeStack);
+  }
+
+  retireNativeStack(id: ResourceId, mayStillSend: () => boolean): Promise<CallState | undefined> {
+    return this.#start('DELETE', { id, apiVersion: nativeStacksVersion }, detachEverything, undefined, mayStillSend);
   }
 
   async exportTemplate(id: ResourceId): Promise<JsonObject | undefined> {

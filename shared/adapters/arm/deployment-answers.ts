@@ -3,6 +3,7 @@ import { textAt } from '../../model/body-paths.js';
 import { durationMs } from '../../model/duration.js';
 import { isObject, type Json, property } from '../../model/json.js';
 import { caseless } from '../../model/resource-id.js';
+import type { ResourceWithoutId } from '../../model/without-id.js';
 import type { CallState, DeploymentOperation, DeploymentRecord, Validation } from '../../operations/ports/arm.js';
 import { bodyOf, problemFrom, timeAt } from './answers.js';
 
@@ -65,8 +66,21 @@ export function toOperation(operation: Json): DeploymentOperation {
     action: kind === 'create' ? 'create' : kind === 'read' || kind === 'action' ? 'read' : 'other',
     state: stateOf(property(properties, 'provisioningState')),
     target: textAt(properties, 'targetResource.id'),
+    withoutId: withoutIdIn(property(properties, 'targetResource')),
     timestamp: timeAt(properties, 'timestamp') || undefined,
   };
+}
+
+const nameCharactersMax = 200;
+
+/** For an operation's target, or an entry in a native stack's list. Gives nothing for one that has an id. */
+export function withoutIdIn(entry: Json | undefined): ResourceWithoutId | undefined {
+  const type = textAt(entry, 'resourceType') ?? textAt(entry, 'type');
+  if (!type || textAt(entry, 'id')) return undefined;
+  const identifiers = property(entry, 'identifiers');
+  const known = Object.values(isObject(identifiers) ? identifiers : {}).filter((each) => typeof each === 'string');
+  const name = known.join('/') || textAt(entry, 'resourceName') || textAt(entry, 'symbolicName') || '(unnamed)';
+  return { type: type.replace(/@.*/, '').slice(0, nameCharactersMax), name: name.slice(0, nameCharactersMax) };
 }
 
 export const listOf = (value: Json | undefined): Json[] => (Array.isArray(value) ? value : []);

@@ -35,7 +35,8 @@ function listingView({ head, row, writer }: Listed, owner: string | undefined, d
   const wasDeployed = row.ownership !== 'byProduct';
   // Only the last deployment's id is stored. An earlier one may have had another scope.
   const last = head.deployment?.id;
-  const deploymentId = last && ResourceId.parse(last).name === deploymentNameOf(operationId) ? last : undefined;
+  const own = last && ResourceId.parse(last).name === deploymentNameOf(operationId) ? last : undefined;
+  const deploymentId = row.proof && 'deployment' in row.proof ? row.proof.deployment : own;
   const isOwner = isSameStack(owner, head.id);
   return {
     stack: head.id,
@@ -53,15 +54,22 @@ function listingView({ head, row, writer }: Listed, owner: string | undefined, d
 
 /** Completes "The stack …". */
 function standingOf(row: ManagedResource, isOwner: boolean, owner: string | undefined): string {
-  const doubt = ownershipDoubt(row.ownership)?.message;
+  const doubt = ownershipDoubt(row)?.message;
   if (row.ownership === 'detached')
     return 'has let go of it, and remembers it so that no removal takes it or what it needs.';
   if (row.madeBy) return `lists it as a by-product of ${row.madeBy}. ${doubt}`;
   if (doubt) return `lists it, and will not delete it. ${doubt}`;
-  const proof = `ARM's record of its deployment shows a successful write.${row.writtenBy ? ' A later write failed.' : ''}`;
+  const proof = `${proofOf(row)}${row.writtenBy ? ' A later write failed.' : ''}`;
   if (row.wasDeleted) return 'has deleted it, and lists it only until its soft-deleted copy is purged.';
   if (isOwner) return `owns it: ${proof}`;
   return owner
     ? `declares it too, and would take over from ${owner}: ${proof}`
     : `deployed it, and no longer claims it.`;
+}
+
+function proofOf({ proof }: ManagedResource): string {
+  if (!proof) return "ARM's record of its deployment shows a successful write.";
+  if (proof.by === 'user') return 'a user has confirmed that.';
+  const how = proof.by === 'write' ? 'shows a successful write' : 'names it, and it came into being during that run';
+  return `it was imported from deployment ${ResourceId.parse(proof.deployment).name}, whose record ${how}.`;
 }

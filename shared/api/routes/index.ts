@@ -6,6 +6,7 @@ import { actionRoutes } from './actions.js';
 import { eventRoutes } from './events.js';
 import { explanationRoute } from './explanation.js';
 import { healthRoute } from './health.js';
+import { importRoutes } from './imports.js';
 import { ledgerRoutes } from './ledger.js';
 import { operationRoutes } from './operations.js';
 import { overviewRoutes } from './overview.js';
@@ -21,6 +22,7 @@ export const routes: Route[] = [
   ...planRoutes,
   ...templateRoutes,
   ...actionRoutes,
+  ...importRoutes,
   ...operationRoutes,
   ...overviewRoutes,
   explanationRoute,

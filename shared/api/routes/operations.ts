@@ -21,6 +21,9 @@ const toCancel: Record<OperationKind, Permission[]> = {
   retry: ['deploy', 'delete'],
   remove: ['deploy', 'delete'],
   cleanup: ['deploy', 'delete'],
+  import: ['deploy', 'delete'],
+  confirm: ['deploy', 'delete'],
+  retire: ['deploy', 'delete'],
   repair: ['deploy', 'changeProtection'],
   drift: ['plan'],
 };

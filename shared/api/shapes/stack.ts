@@ -108,7 +108,20 @@ export const stack = z
       parametersLink: link.optional(),
       debugSetting: z.object({ detailLevel: z.string().optional() }).optional(),
       outputs: anyObject.optional(),
+      nativeStack: z
+        .object({
+          id: z.string(),
+          retired: z.boolean(),
+          denySettings: denySettings.describe('As they were at the import'),
+          losses: z.array(problem).describe('What retiring it would cost'),
+        })
+        .optional()
+        .describe("The one of Azure's own stacks that this one was imported from"),
       resources: z.array(resource),
+      resourcesWithoutId: z
+        .array(z.object({ type: z.string(), name: z.string(), reason: problem }))
+        .optional()
+        .describe('Such as those of Microsoft Graph. Ebb cannot delete them.'),
       ...result.shape,
     }),
   })

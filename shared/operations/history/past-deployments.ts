@@ -1,5 +1,6 @@
 import type { DeploymentHistory, PastDeployment } from '../../model/deployment-history.js';
-import type { DeploymentReading, StackHead } from '../../model/head.js';
+import type { DeploymentReading } from '../../model/deployment-reading.js';
+import type { StackHead } from '../../model/head.js';
 import { caseless, ResourceId } from '../../model/resource-id.js';
 import { RecordMissingError } from '../ports/store.js';
 import type { Services } from '../services.js';

@@ -1,5 +1,6 @@
 import { commandFor } from '../../model/command.js';
-import type { DeploymentReading } from '../../model/head.js';
+import type { DeploymentReading } from '../../model/deployment-reading.js';
+import type {} from '../../model/head.js';
 import type { Problem } from '../../model/problem.js';
 import { guardOf } from '../../model/protection.js';
 import { caseless } from '../../model/resource-id.js';
@@ -7,8 +8,9 @@ import { isSelected } from '../../model/selection.js';
 import { removalHeldCode } from '../../model/source.js';
 import type { StackDefinition } from '../../model/stack.js';
 import { withRenameAdvice } from '../../planning/rename-clash.js';
+import { adoptReading } from '../adopt-reading.js';
 import { canceled } from '../cancel.js';
-import { adoptReading, continueReading } from '../deployment-reading.js';
+import { continueReading } from '../deployment-reading.js';
 import type { Outcome, PhaseNamed, Step } from '../step.js';
 
 /** Builds the inventory from what the deployment wrote. Only a successful one, read in full, leads on to removal. */
@@ -41,7 +43,7 @@ export async function read(step: Step, phase: PhaseNamed<'read'>): Promise<Outco
       return {
         ...adopted,
         head: { ...adopted.head, pending: { main } },
-        warnings: [removalHeld(step, phase, held)],
+        warnings: [...(findings.warnings ?? []), removalHeld(step, phase, held)],
         running: { ending: {} },
         deadline: clock.now() + timing.closingMs,
       };
@@ -56,7 +58,7 @@ export async function read(step: Step, phase: PhaseNamed<'read'>): Promise<Outco
   const error = running.canceled ? canceled : await errorOf(step, reading, phase.error);
   return {
     ...adopted,
-    warnings: error?.details === reading.gaps ? [] : reading.gaps,
+    warnings: [...(findings.warnings ?? []), ...(error?.details === reading.gaps ? [] : reading.gaps)],
     running: { ending: { error } },
     deadline: clock.now() + timing.closingMs,
   };

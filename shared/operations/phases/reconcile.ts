@@ -3,6 +3,7 @@ import { commandFor } from '../../model/command.js';
 import type { Problem } from '../../model/problem.js';
 import { isSelected } from '../../model/selection.js';
 import { hasFailed, type ManagedResource } from '../../model/stack.js';
+import { notDeletableWarnings } from '../../model/without-id.js';
 import { isStillGuarded, type ProtectionChange, protectionChanges } from '../../planning/protection-plan.js';
 import { protectionUnknownCode } from '../../planning/rules/protection.js';
 import { foundTooMany } from '../../planning/stack-size.js';
@@ -49,6 +50,9 @@ export async function reconcile(step: Step, phase: PhaseNamed<'reconcile'>): Pro
   if (changes.length > 0)
     return { ...findings, next: { name: 'protect', survey, work: await startWork(step, changes), course } };
   if (willRemove) return { ...findings, next: { name: 'plan', survey } };
+  const isRetiring = running.kind === 'retire' && !running.ending;
+  if (isRetiring && protectionFailures(head.id, inventory, claims).length === 0)
+    return { ...findings, next: { name: 'retire' } };
   await reportStrays(step, inventory, claims);
   const workError = hasRemoval ? canceled : running.ending?.error;
   return running.cleanup
@@ -63,7 +67,7 @@ function changesNow(
   { willRemove, isSurveyed }: { willRemove: boolean; isSurveyed: boolean },
 ): ProtectionChange[] {
   // A deployment may have created a resource anew, so it looks as closely as a request for drift does.
-  const verify = isSurveyed && ['deploy', 'drift', 'repair'].includes(running.kind);
+  const verify = isSurveyed && ['deploy', 'drift', 'repair', 'retire'].includes(running.kind);
   const changes = protectionChanges(head, inventory, claims, verify);
   // What is leaving keeps its protection until its own turn.
   return willRemove ? changes.filter(({ row }) => row && !isSelected(running.selection, row)) : changes;
@@ -115,8 +119,11 @@ function finish(
       ...(isMainOver && { pending: { named: head.pending?.named } }),
     },
     events,
-    warnings: running.kind === 'deploy' ? foundTooMany(inventory) : [],
-    error: removalError ?? (failures.length > 0 ? denySettingsFailed(failures) : undefined),
+    warnings: [
+      ...(running.kind === 'deploy' || running.kind === 'import' ? foundTooMany(inventory) : []),
+      ...(running.kind === 'delete' || running.kind === 'import' ? notDeletableWarnings(head.withoutId) : []),
+    ],
+    error: removalError ?? (failures.length > 0 ? denySettingsFailed(step, failures) : undefined),
     isRemoved: !workError && !stranded && !left.some((row) => isSelected(running.selection, row)),
   };
 }
@@ -131,8 +138,13 @@ function unresolved({ head, running, stack }: Step, rows: ManagedResource[]): Pr
   return { ...error, nextStep };
 }
 
-const denySettingsFailed = (failures: Problem[]): Problem => ({
+const denySettingsFailed = ({ running, head }: Step, failures: Problem[]): Problem => ({
   code: 'DenySettingsFailed',
   message: `The deny settings of ${failures.length} ${failures.length === 1 ? 'resource are' : 'resources are'} not as requested. The stack shows what is in force.`,
   details: failures.slice(0, causesShownMax),
+  ...(running.kind === 'retire' &&
+    !head.nativeStack?.isRetired && {
+      nextStep:
+        "The native stack was not retired. If its own deny settings are in the way, exclude Ebb's identity from them and import it again, or retire it with deny settings of none.",
+    }),
 });

@@ -23,7 +23,7 @@ export async function settle(step: Step, phase: PhaseNamed<'settle'>): Promise<O
   if (isInDoubt || findings.head.unsettled.some((call) => phase.job || call.kind === 'deployment')) {
     return { ...findings, next: phase, at: step.clock.now() + step.timing.deletePoll.firstMs };
   }
-  return { ...findings, next: firstPhase(step.head, phase.job) };
+  return { ...findings, next: phase.opening ?? firstPhase(step.head, phase.job) };
 }
 
 const alreadyDeleted = (id: string): Problem => ({

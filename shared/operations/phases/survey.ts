@@ -1,19 +1,19 @@
 import { claimKeyOf } from '../../model/claim.js';
-import type { Problem } from '../../model/problem.js';
-import { firstFew } from '../../model/problem.js';
-import { remember } from '../../model/remember.js';
+import { firstFew, type Problem } from '../../model/problem.js';
 import { caseless, ResourceId } from '../../model/resource-id.js';
 import type { ManagedResource } from '../../model/stack.js';
 import type { Survey } from '../../model/survey.js';
 import { byProductRows } from '../../planning/by-products.js';
-import { decideFates } from '../../planning/fates.js';
+import { creationListingsFor } from '../../planning/creation-listings.js';
+import { decideFates, type Fates } from '../../planning/fates.js';
 import { type Member, Members } from '../../planning/members.js';
-import { listingScopeOf, observed } from '../../planning/observation.js';
+import { observed } from '../../planning/observation.js';
+import { nativeStackHomes, nativeStackWarnings } from '../../planning/rules/native-stack.js';
 import { heldByStack } from '../../planning/rules/other-stack.js';
 import { skippableIn } from '../../planning/skippable.js';
 import { fateSources } from '../fate-sources.js';
 import { findGuests } from '../ledger/guests.js';
-import { type CreationListing, LiveReading } from '../live-reading.js';
+import { LiveReading } from '../live-reading.js';
 import type { Outcome, PhaseNamed, Step } from '../step.js';
 import { loadMembers, loadSurvey } from '../survey-records.js';
 
@@ -28,31 +28,51 @@ export async function survey(
   const memberOf = ({ id, ownership, declaredBy, writtenAt }: ManagedResource): Member => ({
     id,
     isOwned: ownership === 'owned',
-    isDeclared: declaredBy === running.id,
+    isDeclared: declaredBy === running.id && running.kind !== 'import',
     unseenUntil: unseenUntil(step, writtenAt),
     mayBeRecreated: writtenAt !== undefined && declaredBy !== running.id && !running.ending,
   });
   const earlier = await loadSurvey(step, phase.survey);
   const inventory = phase.survey ? undefined : await readInventory();
-  if (inventory && onlyDetaches(step, inventory)) return { next: { name: 'reconcile' } };
+  const fates = inventory && decideFates(fateSources(step, inventory));
+  if (fates && onlyDetaches(step, inventory, fates)) return { next: { name: 'reconcile' } };
 
-  const skippable = inventory && !running.cleanup ? await skippableNow(step, inventory) : undefined;
+  const skippable = fates && !running.cleanup ? await skippableNow(step, inventory, fates) : undefined;
   const members: Member[] = inventory
     ? [
-        ...inventory.map((row) => ({ ...memberOf(row), skippedWith: skippable?.get(caseless(row.id)) })),
+        ...inventory.map((row) => ({
+          ...memberOf(row),
+          skippedWith: skippable?.get(caseless(row.id)),
+          mayGo: fates?.doomed.has(caseless(row.id)) || undefined,
+        })),
         ...(await findGuests(step, inventory)),
       ]
     : await loadMembers(step, phase.survey);
-  const scopes = listingsFor(members);
+  const idsOf = (isMatch: (member: Member) => unknown): ResourceId[] =>
+    members.filter(isMatch).map(({ id }) => ResourceId.parse(id));
+  const scopes = creationListingsFor(idsOf(({ mayBeRecreated }) => mayBeRecreated));
+  const homes = nativeStackHomes(
+    stack,
+    idsOf(({ mayGo }) => mayGo),
+  );
   const reading = new LiveReading(step, new Members(members), earlier.survey, earlier.postponed);
   await reading.read(members.flatMap(({ id }) => (earlier.survey.has(caseless(id)) ? [] : ResourceId.parse(id))));
   await reading.readCreationTimes(scopes.filter(({ scope }) => !(scope.key in earlier.created)));
+  await reading.readNativeClaims(
+    homes.filter(({ key }) => !(key in earlier.nativeClaims)),
+    step.head.nativeStack,
+  );
   const { part } = reading;
   const isNews = Object.values(part).some((found) => Object.keys(found).length > 0);
   const parts = [...(phase.survey?.parts ?? []), ...(isNews ? [await store('survey', part)] : [])];
   const found: Survey = new Map([...earlier.survey, ...Object.entries(part.sightings)]);
   const listings = Object.values({ ...earlier.created, ...part.created });
-  if (found.size < members.length || listings.length < scopes.length) {
+  const nativeClaims = { ...earlier.nativeClaims, ...part.nativeClaims };
+  if (
+    found.size < members.length ||
+    listings.length < scopes.length ||
+    homes.some(({ key }) => !(key in nativeClaims))
+  ) {
     const stored = { members: phase.survey?.members ?? (await store('members', members)), parts };
     return { next: { name: 'survey', survey: stored }, at: reading.resumeAt };
   }
@@ -64,17 +84,22 @@ export async function survey(
   const warnings = unreadWarning(step, members, found);
   // A drift check's identity may read less than the one that deployed, which then has yet to look.
   const isStillOwed = step.head.needsSurvey && warnings.length > 0 && running.identity !== step.head.identity;
+  // A deployment's record outlives what it wrote.
+  const isAbsent = ({ declaredBy, drift }: ManagedResource): boolean =>
+    running.kind === 'import' && declaredBy === running.id && drift === 'missing';
+  const absent = rows.filter(isAbsent).map(({ id }) => id);
+  const changed = rows.filter((row, place) => row !== before[place] && !isAbsent(row));
   return {
     head: { needsSurvey: Boolean(isStillOwed) },
-    rows: { putResources: [...rows.filter((row, place) => row !== before[place]), ...byProducts] },
-    warnings,
+    rows: { putResources: [...changed, ...byProducts], removeResources: absent },
+    warnings: [...warnings, ...absentWarning(absent), ...nativeStackWarnings(step.head, homes, nativeClaims)],
     next: { name: running.cleanup ? 'review' : 'reconcile', survey: stored },
   };
 }
 
 /** An ancestor that another stack holds or takes over will carry nothing. */
-async function skippableNow(step: Step, inventory: ManagedResource[]): Promise<Map<string, string>> {
-  const skippable = [...skippableIn(fateSources(step, inventory))];
+async function skippableNow(step: Step, inventory: ManagedResource[], fates: Fates): Promise<Map<string, string>> {
+  const skippable = [...skippableIn(fateSources(step, inventory), fates)];
   const claims = await step.claims.read(skippable.map(([, carrier]) => claimKeyOf(carrier)));
   return new Map(skippable.filter(([, carrier]) => !heldByStack(claims.get(claimKeyOf(carrier)), step.head.id)));
 }
@@ -86,25 +111,9 @@ function unseenUntil({ clock, timing }: Step, writtenAt = 0): number | undefined
 }
 
 /** Then nothing needs reading, so that a stack can be let go whatever state its resources are in. */
-function onlyDetaches(step: Step, inventory: ManagedResource[]): boolean {
+function onlyDetaches(step: Step, inventory: ManagedResource[], { doomed, stranded }: Fates): boolean {
   if (step.running.kind !== 'delete' && step.running.kind !== 'remove') return false;
-  const { doomed, stranded } = decideFates(fateSources(step, inventory));
   return doomed.size + stranded.length === 0 && !inventory.some(({ wasDeleted }) => wasDeleted);
-}
-
-/** The scopes whose listings can give away a re-created member, and the keys to look for in them. */
-function listingsFor(members: Member[]): CreationListing[] {
-  const listings = new Map<string, CreationListing>();
-  const wanted = new Set<string>();
-  for (const member of members.filter(({ mayBeRecreated }) => mayBeRecreated)) {
-    const id = ResourceId.parse(member.id);
-    for (const { key } of [id, ...id.ancestors]) wanted.add(key);
-    const scope = listingScopeOf(id);
-    if (!scope) continue;
-    const listing = remember(listings, scope.key, () => ({ scope, wanted, size: 0 }));
-    if (id.parent?.key === scope.key) listing.size++;
-  }
-  return [...listings.values()];
 }
 
 function unreadWarning({ catalog }: Step, members: Member[], found: Survey): Problem[] {
@@ -122,3 +131,6 @@ function unreadWarning({ catalog }: Step, members: Member[], found: Survey): Pro
     },
   ];
 }
+
+const absentWarning = (ids: string[]): Problem[] =>
+  ids.length > 0 ? [{ code: 'AlreadyGone', message: `These do not exist, and were left out: ${firstFew(ids)}.` }] : [];

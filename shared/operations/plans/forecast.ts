@@ -4,6 +4,7 @@ import type { Forecast, PlanState } from '../../model/plan.js';
 import { caseless } from '../../model/resource-id.js';
 import { isSelected } from '../../model/selection.js';
 import type { ManagedResource } from '../../model/stack.js';
+import { notDeletableWarnings } from '../../model/without-id.js';
 import { orderOf } from '../../planning/delete-order.js';
 import { declaredChanges } from '../../planning/forecast/declared-changes.js';
 import { asDeployed, newcomers, surveyAfter } from '../../planning/forecast/prediction.js';
@@ -55,7 +56,7 @@ export async function forecast(given: Step, state: Extract<PlanState, { name: 's
     ...removal,
     changes: [...declared.filter(({ id }) => !isExcluded(catalog, running.policy, id)), ...removal.changes],
     unpredicted: predicted?.unpredicted ?? [],
-    warnings: [...(predicted?.warnings ?? []), ...removal.warnings],
+    warnings: [...(predicted?.warnings ?? notDeletableWarnings(step.head.withoutId)), ...removal.warnings],
   };
   return { state: { name: 'succeeded', forecast: await records.put(stack, running.id, 'forecast', result) } };
 }

@@ -1,8 +1,10 @@
 import type { Json, JsonObject } from '../../model/json.js';
+import type { NativeStack } from '../../model/native-stack.js';
 import type { Problem } from '../../model/problem.js';
 import type { ResourceId } from '../../model/resource-id.js';
 import type { DeploymentInput, StackDefinition, TemplateVersions } from '../../model/stack.js';
 import type { WhatIfResult } from '../../model/what-if.js';
+import type { ResourceWithoutId } from '../../model/without-id.js';
 
 /** ARM said no, or nothing. Its words can echo a secure value, so they stay out of the message and of logs. */
 export class ArmError extends Error {
@@ -80,6 +82,7 @@ export interface DeploymentOperation {
   action: 'create' | 'read' | 'other';
   state: 'running' | 'succeeded' | 'failed';
   target?: string;
+  withoutId?: ResourceWithoutId;
   timestamp?: number;
 }
 
@@ -101,6 +104,12 @@ export interface Arm {
   startDeployment(request: DeploymentRequest): Promise<void>;
   cancelDeployment(id: ResourceId): Promise<void>;
   getDeployment(id: ResourceId): Promise<DeploymentRecord | undefined>;
+  /** A scope's history, nested deployments included. */
+  listDeployments(scope: ResourceId): Promise<({ id: string } & DeploymentRecord)[] | undefined>;
+  getNativeStack(id: ResourceId): Promise<NativeStack | undefined>;
+  listNativeStacks(scope: ResourceId): Promise<NativeStack[]>;
+  /** Deletes a native stack, and nothing that it manages. */
+  retireNativeStack(id: ResourceId, mayStillSend: () => boolean): Promise<CallState | undefined>;
   /** The template that a deployment ran, with any secrets that are written in it. */
   exportTemplate(id: ResourceId): Promise<JsonObject | undefined>;
   listDeploymentOperations(id: ResourceId): Promise<DeploymentOperation[] | undefined>;

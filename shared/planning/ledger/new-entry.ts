@@ -75,7 +75,7 @@ function doubtOf(catalog: Catalog, id: ResourceId, { row, reason }: Departure): 
   if (!row || ['ByProduct', noDeleteCode, runsEbbCode].includes(reason.code)) return reason;
   const reliance = catalog.first(id, 'communal');
   return (
-    ownershipDoubt(row.ownership) ??
+    ownershipDoubt(row) ??
     restored(row) ??
     recreated(row) ??
     (row.drift ? wasMissing : undefined) ??

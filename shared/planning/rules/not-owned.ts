@@ -1,7 +1,20 @@
 import type { Problem } from '../../model/problem.js';
-import type { Ownership } from '../../model/stack.js';
+import { createdLaterCode, notWrittenCode, type Refutation, unprovenCode } from '../../model/proof.js';
+import type { ManagedResource } from '../../model/stack.js';
 
-export function ownershipDoubt(ownership: Ownership): Problem | undefined {
+const refutations: Record<Refutation, Problem> = {
+  notWritten: {
+    code: notWrittenCode,
+    message:
+      "The deployment's whole record shows no write of it, so it is probably an existing resource of someone else's.",
+  },
+  createdLater: { code: createdLaterCode, message: 'It was created after the deployment that wrote its id had ended.' },
+};
+
+export function ownershipDoubt({
+  ownership,
+  refutation,
+}: Pick<ManagedResource, 'ownership' | 'refutation'>): Problem | undefined {
   switch (ownership) {
     case 'owned':
       return undefined;
@@ -16,9 +29,10 @@ export function ownershipDoubt(ownership: Ownership): Problem | undefined {
       return { code: 'DetachRequested', message: 'The stack has already let go of it.' };
     case 'unproven':
       return {
-        code: 'OwnershipUnproven',
+        code: unprovenCode,
         message: 'ARM shows no successful write of this resource by the stack, so Ebb will not delete it.',
-        nextStep: 'Deploy it successfully to prove it, or delete it yourself.',
+        nextStep: `If it is the stack's, deploy it successfully or confirm it${refutation ? ' by its id' : ''}.`,
+        ...(refutation && { details: [refutations[refutation]] }),
       };
   }
 }

@@ -1,0 +1,97 @@
+import type { Gathered, Testimony } from '../../model/import.js';
+import { firstFew, type Problem } from '../../model/problem.js';
+import { caseless, ResourceId } from '../../model/resource-id.js';
+import type { ManagedResource } from '../../model/stack.js';
+import { joinedWithoutId } from '../../model/without-id.js';
+import { creationListingsFor } from '../../planning/creation-listings.js';
+import { importedGeneration } from '../../planning/generation.js';
+import {
+  importCandidates,
+  importChanges,
+  importVerdicts,
+  olderThanDeployment,
+} from '../../planning/import-verdicts.js';
+import { Members } from '../../planning/members.js';
+import { withGeneration } from '../adopt-reading.js';
+import { closeAdopted } from '../ledger/adoption.js';
+import { LiveReading } from '../live-reading.js';
+import type { Outcome, PhaseNamed, Step } from '../step.js';
+import { loadSurvey } from '../survey-records.js';
+import { loadTestimony } from './prove.js';
+
+/** Holds an import's testimony against when each resource was created, and makes the result the stack's inventory. */
+export async function adopt(step: Step, phase: PhaseNamed<'adopt'>): Promise<Outcome> {
+  const { records, stacks, stack, running, head } = step;
+  const gathered = await records.get<Gathered>(stack, phase.gathered);
+  const testimony = await loadTestimony(step, phase.testimony);
+
+  const earlier = await loadSurvey(step, phase);
+  const scopes = creationListingsFor(importCandidates(gathered, testimony).map(ResourceId.parse));
+  const reading = new LiveReading(step, new Members([]), new Map(), earlier.postponed);
+  await reading.readCreationTimes(scopes.filter(({ scope }) => !(scope.key in earlier.created)));
+  const listings = Object.values({ ...earlier.created, ...reading.part.created });
+  if (listings.length < scopes.length) {
+    const part = await records.put(stack, running.id, 'survey', reading.part);
+    return { next: { ...phase, parts: [...phase.parts, part] }, at: reading.resumeAt };
+  }
+
+  const created: Record<string, number> = Object.assign({}, ...listings);
+  const before = await stacks.readResources(stack);
+  const putResources = importChanges(before, importVerdicts(gathered, testimony, created), running.id);
+  await closeAdopted(
+    step,
+    head,
+    putResources.flatMap(({ id, ownership }) => (ownership === 'owned' ? id : [])),
+  );
+  const after = new Map([...before, ...putResources].map((row) => [caseless(row.id), row]));
+  const generation = importedGeneration(running.id, testimony, putResources);
+  const named = testimony.filter(({ isNamed }) => isNamed);
+  return {
+    head: {
+      dependencies: await withGeneration(step, head, generation, [...after.values()]),
+      nativeStack: gathered.nativeStack ?? head.nativeStack,
+      withoutId: joinedWithoutId(head.withoutId, gathered.withoutId, ...named.map((each) => each.reading.withoutId)),
+      needsReconciling: true,
+      needsSurvey: true,
+    },
+    rows: { putResources },
+    warnings: [
+      ...historyWarning(gathered, testimony, putResources),
+      ...olderWarning(olderThanDeployment(putResources, testimony, created)),
+    ],
+    next: { name: 'survey' },
+  };
+}
+
+const causesShownMax = 10;
+
+function historyWarning(
+  { deployments, given, group, nativeStack }: Gathered,
+  testimony: Testimony[],
+  rows: ManagedResource[],
+): Problem[] {
+  const code = 'HistoryMissing';
+  const read = new Set(testimony.map(({ id }) => id));
+  const asked = new Set(given.map(caseless).filter((key) => key !== caseless(group ?? '')));
+  const unwritten = rows.flatMap(({ id, ownership }) => (ownership !== 'owned' && asked.has(caseless(id)) ? id : []));
+  const messages = [
+    ...deployments.flatMap(({ id, isNamed }) => (isNamed && !read.has(id) ? `ARM no longer has ${id}.` : [])),
+    ...(nativeStack && !nativeStack.deploymentId ? ['The native stack names no deployment.'] : []),
+    ...testimony.flatMap(({ isNamed, reading }) => (isNamed ? reading.gaps.map(({ message }) => message) : [])),
+    ...(unwritten.length > 0 ? [`No deployment that ARM still has wrote these: ${firstFew(unwritten)}.`] : []),
+  ];
+  if (messages.length === 0) return [];
+  const details = messages.slice(0, causesShownMax).map((message) => ({ code: 'DeploymentRecordUnreadable', message }));
+  return [{ code, message: "ARM's history does not cover all of this import.", details }];
+}
+
+const olderWarning = (ids: string[]): Problem[] =>
+  ids.length > 0
+    ? [
+        {
+          code: 'OlderThanDeployment',
+          message: `These existed before the deployment that wrote them, as after any second deployment of a template: ${firstFew(ids)}.`,
+          nextStep: 'They count as its own. Retain any that is not.',
+        },
+      ]
+    : [];
