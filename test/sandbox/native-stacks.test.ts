@@ -110,6 +110,17 @@ describe('a native stack', () => {
     });
   });
 
+  it('cannot be deleted under a lock on its scope, but detaches a locked resource', async () => {
+    const arm = await armWithGroup();
+    await put(arm, things('a'));
+    for (const scope of [group, a])
+      await arm.put(inGroup('Authorization/locks/keep', scope), { level: 'CanNotDelete' });
+    expect((await remove(arm)).code).toBe('ScopeLocked');
+    await arm.remove(inGroup('Authorization/locks/keep'));
+    expect((await remove(arm)).status).toBe(200);
+    expect(await arm.ids()).toContain(a);
+  });
+
   it('deletes what it wrongly lists', async () => {
     const arm = await armWith(b);
     await arm.settings({ stacksAlsoList: [b] });

@@ -14,7 +14,7 @@ test.each([
   ['PUT', `${storage}/blobServices/default`, 404, 'ParentResourceNotFound'],
   ['PUT', `${subscription}/resourceGroups/new`, 400, 'LocationRequired'],
   ['DELETE', subscription, 405, 'MethodNotAllowed'],
-  ['POST', inGroup('Resources/deployments/d/unknownAction'), 400, 'NotSupportedBySandbox'],
+  ['POST', inGroup('Resources/deploymentStacks/d/validate?api-version=2024-03-01'), 400, 'NotSupportedBySandbox'],
 ])('%s %s answers %i %s', async (method, path, status, code) => {
   const arm = await armWithGroup();
   expect(await arm.send(method, path, method === 'PUT' ? {} : undefined)).toMatchObject({ status, code });
@@ -110,6 +110,16 @@ test('a provider lists every version that was written, newest first', async () =
     await arm.put(`${inGroup('Test/things/a')}?api-version=${version}`);
   expect((await arm.get('/providers/microsoft.test')).body.resourceTypes).toMatchObject([
     { resourceType: 'things', apiVersions: ['2025-01-01-preview', '2022-01-01', '2020-01-01'] },
+  ]);
+});
+
+test('the listing of groups has their times only with $expand', async () => {
+  const arm = await armWithGroup();
+  arm.clock.advance(60);
+  await arm.put(group);
+  expect((await arm.list(`${subscription}/resourcegroups`))[0]).not.toHaveProperty('createdTime');
+  expect(await arm.list(`${subscription}/resourcegroups?$expand=createdTime,changedTime`)).toMatchObject([
+    { id: group, createdTime: '2030-01-31T08:05:09.000Z', changedTime: '2030-01-31T08:06:09.000Z' },
   ]);
 });
 

@@ -183,3 +183,31 @@ test('a creation time survives a crash, and is new for a resource that is made a
   await restarted.put(network);
   for (const mark of await marks(restarted.crash())) expect(before).not.toContain(mark);
 });
+
+test('a native stack and its denials survive a crash, a delete goes on, and a PUT leaves it out of sync', async () => {
+  const arm = await withGroup();
+  const [stack, a] = [inGroup('Resources/deploymentStacks/app?api-version=2024-03-01'), inGroup('Test/things/a')];
+  const properties = {
+    template: template({ resources: [thing('a')] }),
+    actionOnUnmanage: { resources: 'detach' },
+    denySettings: { mode: 'denyDelete' },
+  };
+  await arm.send('PUT', stack, { properties });
+  const interrupted = arm.crash();
+  expect((await interrupted.get(stack)).body.properties.provisioningState).toBe('failed');
+  expect((await interrupted.delete(stack)).code).toBe('DeploymentStackOutOfSync');
+
+  arm.clock.settle();
+  const next = arm.crash();
+  expect((await next.get(stack)).body).toEqual((await arm.get(stack)).body);
+  expect((await next.delete(a)).code).toBe('DenyAssignmentAuthorizationFailed');
+
+  const poll = (await next.delete(`${stack}&unmanageAction.Resources=delete`)).headers.get('location');
+  const last = next.crash();
+  last.clock.settle();
+  expect([(await last.get(poll)).status, (await last.get(stack)).status, await last.ids()]).toEqual([
+    200,
+    404,
+    [group],
+  ]);
+});

@@ -1,17 +1,29 @@
 // The real SDK against the sandbox on a real socket, with the repository's example templates.
 import { ResourceManagementClient } from '@azure/arm-resources';
+import { DeploymentStacksClient } from '@azure/arm-resourcesdeploymentstacks';
 import { afterEach, beforeEach, expect, test } from 'vitest';
 import { startSandbox } from '../../infra/local/sandbox/server.js';
-import { deploymentBody, example, group, inGroup, location, subscription, template } from './harness.js';
+import { cloudAt } from '../support/cloud.js';
+import {
+  deploymentBody,
+  deploymentId,
+  example,
+  group,
+  inGroup,
+  location,
+  module,
+  subscription,
+  template,
+  thing,
+} from './harness.js';
 
 const quickly = { updateIntervalInMs: 5 };
 let sandbox;
 let client: ResourceManagementClient;
 
-beforeEach(async () => {
-  sandbox = await startSandbox({ port: 0, speed: 1000 });
+function connect(Client) {
   const credential = { getToken: async () => null };
-  client = new ResourceManagementClient(credential, subscription.split('/')[2], {
+  const client = new Client(credential, subscription.split('/')[2], {
     endpoint: sandbox.url,
     allowInsecureConnection: true,
   });
@@ -27,6 +39,12 @@ beforeEach(async () => {
       return response;
     },
   });
+  return client;
+}
+
+beforeEach(async () => {
+  sandbox = await startSandbox({ port: 0, speed: 1000 });
+  client = connect(ResourceManagementClient);
   await client.resourceGroups.createOrUpdate('rg', { location });
 });
 
@@ -142,6 +160,75 @@ test("the SDK's pollers follow a slow delete to its success or its error", async
     statusCode: 404,
     code: 'ResourceNotFound',
   });
+});
+
+test.each([
+  ['ResourceGroup', ['rg'], {}],
+  ['Subscription', [], { location }],
+  ['ManagementGroup', ['corp'], { location }],
+])('a native stack at %s scope is written, read, listed, exported and deleted', async (scope, at, envelope) => {
+  const cloud = cloudAt(sandbox.url);
+  await cloud.put('/providers/Microsoft.Management/managementGroups/corp');
+  const stacks = connect(DeploymentStacksClient).deploymentStacks;
+  const place = { subscriptionId: subscription.split('/')[2], resourceGroup: 'rg' };
+  const source = template({ resources: [module('inner', { resources: [thing('a')] }, place)] });
+  const properties = {
+    template: source,
+    actionOnUnmanage: { resources: 'detach' },
+    denySettings: { mode: 'denyDelete' },
+  };
+  const id = inGroup('Test/things/a');
+  const resources = [{ id, status: 'managed', denyStatus: 'denyDelete' }];
+
+  const made = await stacks[`beginCreateOrUpdateAt${scope}AndWait`](...at, 'app', { ...envelope, properties }, quickly);
+  expect(made.properties).toMatchObject({ provisioningState: 'succeeded', resources });
+  expect(await stacks[`getAt${scope}`](...at, 'app')).toEqual(made);
+  expect(await all(stacks[`listAt${scope}`](...at))).toEqual([made]);
+  expect((await stacks[`exportTemplateAt${scope}`](...at, 'app')).template).toEqual(source);
+  expect(await cloud.attempt('DELETE', id)).toBe('DenyAssignmentAuthorizationFailed');
+
+  await cloud.configure({ stacksOutOfSync: [made.id] });
+  const remove = (options) =>
+    stacks[`beginDeleteAt${scope}AndWait`](...at, 'app', { ...quickly, unmanageActionResources: 'delete', ...options });
+  await expect(remove({})).rejects.toMatchObject({ statusCode: 400 });
+  await remove({ bypassStackOutOfSyncError: true });
+  await expect(stacks[`getAt${scope}`](...at, 'app')).rejects.toMatchObject({ statusCode: 404 });
+  expect(await cloud.attempt('GET', id)).toBe('ResourceNotFound');
+});
+
+test("a tenant deployment's records are listed and deleted one by one, and its resources stay", async () => {
+  const cloud = cloudAt(sandbox.url);
+  const place = { subscriptionId: subscription.split('/')[2], resourceGroup: 'rg' };
+  const source = template({ resources: [module('inner', { resources: [thing('a')] }, place)] });
+  expect((await cloud.deploy(deploymentId('root', ''), source)).properties.provisioningState).toBe('Succeeded');
+  const names = async (pages) => (await all(pages)).map(({ name }) => name);
+  const history = async () => [
+    ...(await names(client.deployments.listAtTenantScope())),
+    ...(await names(client.deployments.listByResourceGroup('rg'))),
+  ];
+  expect(await history()).toEqual(['root', 'inner']);
+
+  await client.deployments.beginDeleteAndWait('rg', 'inner', quickly);
+  expect(await history()).toEqual(['root']);
+  const [operation] = await all(client.deploymentOperations.listAtTenantScope('root'));
+  expect(operation.properties.targetResource.id).toBe(deploymentId('inner'));
+  await expect(all(client.deploymentOperations.list('rg', 'inner'))).rejects.toMatchObject({
+    code: 'DeploymentNotFound',
+  });
+  await client.deployments.beginDeleteAtTenantScopeAndWait('root', quickly);
+  expect(await history()).toEqual([]);
+  expect(await cloud.attempt('GET', inGroup('Test/things/a'))).toBe('ok');
+});
+
+test("a native stack's deployment can be pruned, and the stack still names it", async () => {
+  const cloud = cloudAt(sandbox.url);
+  const { id, properties } = await cloud.nativeStack(inGroup('Resources/deploymentStacks/app'), {
+    properties: { template: example('shared-and-app/shared') },
+  });
+  expect(properties.resources).toHaveLength(4);
+  await client.deployments.beginDeleteAndWait('rg', properties.deploymentId.split('/').at(-1), quickly);
+  expect(await cloud.attempt('GET', properties.deploymentId)).toBe('DeploymentNotFound');
+  expect((await cloud.get(id, '2024-03-01')).properties).toEqual(properties);
 });
 
 test('a taken port is refused with its code', async () => {

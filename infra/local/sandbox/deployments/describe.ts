@@ -30,7 +30,7 @@ export function summariseTemplate(template: Template): TemplateSummary {
 }
 
 function providersOf(template: Template): JsonObject[] {
-  const ids = template.steps.filter(({ resource }) => !resource.isExisting).map(({ resource }) => idOf(resource));
+  const ids = template.steps.flatMap(({ resource }) => (!resource.isExisting && knownId(resource)) || []);
   return [...new Set(ids.map(namespaceOf))].map((namespace) => {
     const types = new Set(ids.filter((id) => namespaceOf(id) === namespace).map(({ type }) => type));
     return { namespace, resourceTypes: [...types].map((type) => ({ resourceType: type.slice(namespace.length + 1) })) };
@@ -40,11 +40,14 @@ function providersOf(template: Template): JsonObject[] {
 /** One level only: a module is a single node. What is merely read appears too, marked by its `apiVersion`. */
 function dependenciesOf(template: Template): JsonObject[] {
   return template.steps.flatMap(({ resource, dependsOn, reads }) => {
+    if (resource.extensible) return [];
     const entries = [
       ...dependsOn.flatMap((dependency) => knownId(dependency) ?? []).map(describeTarget),
-      ...reads.map(({ id, needsCall, apiVersion, action }) =>
-        needsCall ? { ...describeTarget(id), actionName: action, apiVersion } : describeTarget(id),
-      ),
+      ...reads
+        .filter((read) => read.id !== undefined)
+        .map(({ id, needsCall, apiVersion, action }) =>
+          needsCall ? { ...describeTarget(id), actionName: action, apiVersion } : describeTarget(id),
+        ),
     ];
     if (entries.length === 0) return [];
     const distinct = new Map(entries.map((entry) => [fingerprint(entry), entry]));

@@ -23,6 +23,8 @@ export interface Preflight {
   writes: { id: ArmId; body(): JsonObject }[];
   /** One for each nested deployment whose contents cannot be predicted. */
   diagnostics: JsonObject[];
+  /** What Bicep extensions will write, which is in neither list. */
+  extensible: Declared[];
 }
 
 const nothingIsDeployed: Fetch = () => {
@@ -45,8 +47,8 @@ export function preflight(
     const prediction = new Prediction(cloud, createSession(cloud, secrets, principalId, session.downloads));
     prediction.add(template);
     prediction.requireScopes();
-    const { ids, writes, diagnostics } = prediction;
-    return { template, session, resourceIds: [...ids.values()], writes, diagnostics };
+    const { ids, writes, diagnostics, extensible } = prediction;
+    return { template, session, resourceIds: [...ids.values()], writes, diagnostics, extensible };
   } catch (thrown) {
     if (thrown instanceof DownloadPending) throw thrown;
     const error = toArmError(thrown);
@@ -80,6 +82,7 @@ class Prediction {
   readonly ids = new Map<string, string>();
   readonly writes: Preflight['writes'] = [];
   readonly diagnostics: JsonObject[] = [];
+  readonly extensible: Declared[] = [];
   readonly #plannedScopes = new Map<string, JsonObject>();
   readonly #targetScopes: ArmId[] = [];
   readonly #session: Session;
@@ -104,6 +107,10 @@ class Prediction {
 
   add(template: Template): void {
     for (const { resource } of template.steps.filter((step) => !step.resource.isExisting)) {
+      if (resource.extensible) {
+        this.extensible.push(resource);
+        continue;
+      }
       const id = idOf(resource);
       this.ids.set(id.key, id.text);
       if (isDeployment(resource)) this.#addNested(template, resource);

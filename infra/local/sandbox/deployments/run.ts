@@ -1,8 +1,9 @@
 import { ArmError, type ErrorBody, toArmError } from '../arm-error.js';
 import type { Cloud } from '../cloud.js';
 import { type Fault, faultError } from '../faults.js';
-import { asObject, field, textAt } from '../json.js';
+import { asObject, field, type JsonObject, textAt } from '../json.js';
 import { requireReachableVersion, requireWellFormedVersion } from '../providers/api-versions.js';
+import { type ExtensibleReference, extensibleKey } from '../providers/extensible.js';
 import { denyAssignmentType } from '../providers/services/deny-assignments.js';
 import { deploymentStartSeconds, writeSeconds } from '../providers/timings.js';
 import { authorise } from '../resources/authorise.js';
@@ -10,11 +11,13 @@ import { requireScopes } from '../resources/find.js';
 import { normaliseLocation, writeResource } from '../resources/write.js';
 import { type DeploymentRecord, isActive } from '../state/deployment-records.js';
 import { type Declared, idOf } from '../template/declarations.js';
+import type { ExtensibleType } from '../template/extensions.js';
 import type { Session } from '../template/frame.js';
 import { type Fetch, readOf } from '../template/reader.js';
 import { type DeploymentRequest, isDeployment, Template } from '../template/template.js';
 import { describeTarget, summariseTemplate } from './describe.js';
 import { DownloadPending } from './downloads.js';
+import { ExtensibleRun } from './extensible-run.js';
 import { admitDeployment } from './history.js';
 import { withLinkedContent } from './linked-content.js';
 import { liveReads } from './live-reads.js';
@@ -32,6 +35,7 @@ export class DeploymentRun {
   readonly #log: OperationLog;
   readonly #schedule: Schedule;
   readonly #fetch: Fetch;
+  readonly #extensible: ExtensibleRun;
   readonly #written = new Map<string, string>();
   readonly #nestedRuns: DeploymentRun[] = [];
   readonly #finishedModules = new Map<string, DeploymentRecord>();
@@ -63,7 +67,8 @@ export class DeploymentRun {
     cloud.deployments.save(this.#record);
     this.#log = new OperationLog(cloud, this.#record.runId, session.secrets);
     this.#schedule = new Schedule(template.steps);
-    this.#fetch = liveReads(cloud, this.#log, session, this.#finishedModules);
+    this.#extensible = new ExtensibleRun(cloud, this.#log, session.secrets);
+    this.#fetch = liveReads(cloud, this.#log, session, this.#finishedModules, this.#extensible);
     cloud.timer.after(deploymentStartSeconds, () => {
       this.#update({ state: 'Running' });
       this.#advance();
@@ -77,6 +82,12 @@ export class DeploymentRun {
   /** What it and its modules have written so far, also if it has failed. */
   get writtenIds(): string[] {
     return [...this.#written.values(), ...this.#nestedRuns.flatMap((run) => run.writtenIds)];
+  }
+
+  /** The same for the resources that have no ARM id. */
+  get writtenExtensible(): ExtensibleReference[] {
+    const all = [...this.#extensible.written, ...this.#nestedRuns.flatMap((run) => run.writtenExtensible)];
+    return [...new Map(all.map((reference) => [extensibleKey(reference), reference])).values()];
   }
 
   #update(change: Partial<DeploymentRecord>): void {
@@ -96,10 +107,19 @@ export class DeploymentRun {
   #advance(): void {
     if (!isActive(this.#record)) return;
     for (let resource = this.#schedule.next(); resource; resource = this.#schedule.next()) {
-      if (resource.isExisting) this.#schedule.end(resource, this.#read(resource));
+      if (resource.extensible) this.#startExtensible(resource, resource.extensible);
+      else if (resource.isExisting) this.#schedule.end(resource, this.#read(resource));
       else this.#create(resource);
     }
     if (this.#schedule.isOver) this.#finish();
+  }
+
+  #startExtensible(resource: Declared, type: ExtensibleType): void {
+    const evaluate = (): JsonObject => this.template.bodyOf(resource, this.#fetch);
+    this.#extensible.start(resource, type, evaluate, (isDone) => {
+      this.#schedule.end(resource, isDone);
+      this.#advance();
+    });
   }
 
   #read(resource: Declared): boolean {
@@ -213,6 +233,7 @@ export class DeploymentRun {
         outputs: outputs?.shown,
         outputsWithSecureValues: outputs?.values,
         outputResources,
+        extensibleResources: this.writtenExtensible,
       });
     } catch (thrown) {
       const details = [toArmError(thrown).body];

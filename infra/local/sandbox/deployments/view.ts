@@ -6,7 +6,11 @@ function timing({ startedAt, changedAt }: { startedAt: number; changedAt: number
   return { timestamp: new Date(changedAt).toISOString(), duration: `PT${Math.round(changedAt - startedAt) / 1000}S` };
 }
 
-export function viewDeployment(record: DeploymentRecord): JsonObject {
+/** Older versions have no fields in which to name a resource that has no id. */
+const showsExtensions = (apiVersion: string): boolean => apiVersion >= '2025-03-01';
+
+export function viewDeployment(record: DeploymentRecord, apiVersion: string): JsonObject {
+  const extensible = (showsExtensions(apiVersion) && record.extensibleResources) || [];
   const { id, location, tags, templateHash, parameters, correlationId, providers, dependencies, outputs, error } =
     record;
   return {
@@ -26,13 +30,20 @@ export function viewDeployment(record: DeploymentRecord): JsonObject {
       providers,
       dependencies,
       outputs,
-      outputResources: record.outputResources?.map((resourceId) => ({ id: resourceId })),
+      outputResources: record.outputResources && [
+        ...record.outputResources.map((resourceId) => ({ id: resourceId })),
+        ...extensible,
+      ],
       error,
     },
   };
 }
 
-export function viewOperation(record: DeploymentRecord, operation: DeploymentOperation): JsonObject {
+export function viewOperation(
+  record: DeploymentRecord,
+  operation: DeploymentOperation,
+  apiVersion: string,
+): JsonObject {
   const { operationId, kind, state, status, error, target } = operation;
   return {
     id: `${record.id.text}/operations/${operationId}`,
@@ -43,7 +54,8 @@ export function viewOperation(record: DeploymentRecord, operation: DeploymentOpe
       ...timing(operation),
       statusCode: status === undefined ? undefined : (STATUS_CODES[status]?.replaceAll(' ', '') ?? String(status)),
       statusMessage: error && { status: 'Failed', error },
-      targetResource: target,
+      targetResource:
+        target?.extension && !showsExtensions(apiVersion) ? { resourceType: target.resourceType } : target,
     },
   };
 }

@@ -26,6 +26,17 @@ export function predictChanges(cloud: Cloud, { writes, session }: Preflight): Js
   return [...changes.values()];
 }
 
+export function diagnosticsOf({ diagnostics, extensible }: Preflight): JsonObject[] | undefined {
+  const unseen = extensible.map(({ label, symbol }) => ({
+    level: 'Warning',
+    code: 'ExtensibleResourceNotSupported',
+    target: symbol,
+    message: `${label} belongs to an extension, which what-if cannot predict.`,
+  }));
+  const all = [...diagnostics, ...unseen];
+  return all.length > 0 ? all : undefined;
+}
+
 /** A provider adds properties of its own, which are no change. One that the template has dropped is missed. */
 function isPartOf(wanted: Json | undefined, actual: Json | undefined): boolean {
   if (Array.isArray(wanted))

@@ -7,7 +7,7 @@ import { deploymentActive, requireDeployment } from '../deployments/history.js';
 import { downloadLinks, preflight } from '../deployments/preflight.js';
 import { DeploymentRun } from '../deployments/run.js';
 import { viewDeployment, viewOperation } from '../deployments/view.js';
-import { predictChanges } from '../deployments/what-if.js';
+import { diagnosticsOf, predictChanges } from '../deployments/what-if.js';
 import { pollSeconds, recordDeleteSeconds, validationSeconds } from '../providers/timings.js';
 import { requireScopes } from '../resources/find.js';
 import { lockAgainstDelete, requireNoReadOnlyLock } from '../resources/locks.js';
@@ -29,7 +29,13 @@ export class DeploymentRoutes {
     const state = filter && /^provisioningState eq '(\w+)'$/i.exec(filter)?.[1];
     if (filter && !state) throw unsupported(`the $filter '${filter}'`);
     const records = cloud.deployments.at(call.id).filter((record) => !state || record.state === state);
-    return page(cloud, call, records, ({ id }) => id.key, viewDeployment);
+    return page(
+      cloud,
+      call,
+      records,
+      ({ id }) => id.key,
+      (record) => viewDeployment(record, call.apiVersion),
+    );
   }
 
   answer(call: ArmCall, id: ArmId): Reply {
@@ -43,7 +49,7 @@ export class DeploymentRoutes {
       case 'PUT /':
         return this.#create(call, id);
       case 'GET /':
-        return ok(viewDeployment(requireDeployment(this.cloud, id)));
+        return ok(viewDeployment(requireDeployment(this.cloud, id), call.apiVersion));
       case 'HEAD /':
         requireDeployment(this.cloud, id);
         return { status: 204 };
@@ -84,7 +90,7 @@ export class DeploymentRoutes {
     const { record } = new DeploymentRun(cloud, template, session, call.correlationId);
     // Recorded traffic has no Retry-After here, nor on the status URL.
     const headers = { 'azure-asyncoperation': pollUrl(call, `${id.text}/operationStatuses/${record.runId}`) };
-    return { status, body: viewDeployment(record), headers };
+    return { status, body: viewDeployment(record, call.apiVersion), headers };
   }
 
   #status(call: ArmCall, id: ArmId): Reply {
@@ -124,11 +130,10 @@ export class DeploymentRoutes {
     const request = { id, body: jsonBody(call), depth: 0 };
     try {
       const checked = preflight(this.cloud, request, call.principalId, call.downloads);
-      const diagnostics = checked.diagnostics.length > 0 ? checked.diagnostics : undefined;
       const properties = {
         correlationId: call.correlationId,
         changes: predictChanges(this.cloud, checked),
-        diagnostics,
+        diagnostics: diagnosticsOf(checked),
       };
       return ok({ status: 'Succeeded', properties });
     } catch (error) {
@@ -197,7 +202,7 @@ export class DeploymentRoutes {
       call,
       operations,
       ({ operationId }) => operationId,
-      (operation) => viewOperation(record, operation),
+      (operation) => viewOperation(record, operation, call.apiVersion),
     );
   }
 
@@ -207,7 +212,7 @@ export class DeploymentRoutes {
       .operationsOf(record)
       .find(({ operationId }) => operationId === call.id.name.toUpperCase());
     if (!operation) throw operationNotFound(call);
-    return ok(viewOperation(record, operation));
+    return ok(viewOperation(record, operation, call.apiVersion));
   }
 }
 

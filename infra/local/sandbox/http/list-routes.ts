@@ -1,11 +1,11 @@
-import { isScope } from '../arm-id.js';
+import { groupType, isScope } from '../arm-id.js';
 import type { Cloud } from '../cloud.js';
 import type { JsonObject } from '../json.js';
 import { requireReachableVersion } from '../providers/api-versions.js';
 import { denyAssignmentType } from '../providers/services/deny-assignments.js';
 import { describeProvider, namespaces } from '../resources/describe-provider.js';
 import { requireResource, requireScopes } from '../resources/find.js';
-import { collection, filtered, summarise, trackedResources } from '../resources/list.js';
+import { collection, expanded, filtered, summarise, trackedResources } from '../resources/list.js';
 import { viewResource } from '../resources/view.js';
 import type { Resource } from '../state/resource-store.js';
 import { type ArmCall, ok, type Reply } from './exchange.js';
@@ -41,7 +41,11 @@ export function listCollection(cloud: Cloud, call: ArmCall, type: string): Reply
     requireReachableVersion(denyAssignmentType, type, 'GET', call.apiVersion);
   if (isScope(call.id)) requireScopes(cloud, call.id);
   else requireResource(cloud, call.id);
-  return pageOfResources(cloud, call, collection(cloud, call.id, type), (resource) => viewResource(cloud, resource));
+  const expand = (type.toLowerCase() === groupType && call.url.searchParams.get('$expand')) || '';
+  return pageOfResources(cloud, call, collection(cloud, call.id, type), (resource) => ({
+    ...viewResource(cloud, resource),
+    ...expanded(cloud, resource, expand),
+  }));
 }
 
 function viewProvider(cloud: Cloud, call: ArmCall, namespace: string): JsonObject {

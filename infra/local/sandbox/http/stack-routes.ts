@@ -24,7 +24,13 @@ export function answerStacks(cloud: Cloud, call: ArmCall): Reply | undefined {
   if (method !== 'GET') return undefined;
   if (rest.join('/').toLowerCase() === `providers/${stackType}`) {
     requireStackScope(cloud, call, id);
-    return page(cloud, call, cloud.stacks.at(id), (stack) => stack.id.key, viewStack);
+    return page(
+      cloud,
+      call,
+      cloud.stacks.at(id),
+      (stack) => stack.id.key,
+      (stack) => viewStack(stack, call.apiVersion),
+    );
   }
   const kind = /^microsoft\.resources\/locations\/deploymentstackoperation(status|results)$/.exec(id.typeKey)?.[1];
   return kind ? poll(cloud, call, kind) : undefined;
@@ -45,12 +51,12 @@ function answerStack(cloud: Cloud, call: ArmCall): Reply {
   requireStackScope(cloud, call, id.parent);
   switch (`${method} /${rest.join('/').toLowerCase()}`) {
     case 'GET /':
-      return ok(viewStack(requireStack(cloud, id)));
+      return ok(viewStack(requireStack(cloud, id), call.apiVersion));
     case 'PUT /': {
       const status = cloud.stacks.get(id) ? 200 : 201;
       const stack = putStack(cloud, id, jsonBody(call), call, call.downloads);
       const headers = { 'azure-asyncoperation': operationUrl(call, stack, 'Status', stack.operationId) };
-      return { status, body: viewStack(stack), headers };
+      return { status, body: viewStack(stack, call.apiVersion), headers };
     }
     case 'DELETE /':
       return answerDelete(cloud, call);

@@ -72,6 +72,7 @@ export const lockLingerSeconds = 120;
 export const deploymentStartSeconds = 0.5;
 /** What a native stack takes beyond its deployment and its deletes. */
 export const stackSeconds = 1;
+export const extensibleSeconds = 1;
 export const validationSeconds = 1;
 
 /** ARM's shortest Retry-After. */

@@ -30,18 +30,24 @@ export function trackedResources(cloud: Cloud, scope: ArmId): Resource[] {
   });
 }
 
-/** An entry of `{scope}/resources`, which never has `properties`. */
-export function summarise(cloud: Cloud, resource: Resource, expand: string): JsonObject {
-  const { id, body, createdTime, changedTime } = resource;
+/** The members of a listing's entry that come only with `$expand`. */
+export function expanded(cloud: Cloud, resource: Resource, expand: string): JsonObject {
+  const { createdTime, changedTime } = resource;
   const optional = { createdTime, changedTime, provisioningState: provisioningState(cloud, resource) };
   const asked = expand.toLowerCase().split(/[, ]+/);
+  return Object.fromEntries(Object.entries(optional).filter(([name]) => asked.includes(name.toLowerCase())));
+}
+
+/** An entry of `{scope}/resources`, which never has `properties`. */
+export function summarise(cloud: Cloud, resource: Resource, expand: string): JsonObject {
+  const { id, body } = resource;
   return {
     id: id.text,
     name: fullName(id),
     type: id.type,
     ...omit(body, 'properties'),
     managedBy: managedBy(cloud, resource),
-    ...Object.fromEntries(Object.entries(optional).filter(([name]) => asked.includes(name.toLowerCase()))),
+    ...expanded(cloud, resource, expand),
   };
 }
 

@@ -5,6 +5,7 @@ import type { Downloads } from '../deployments/downloads.js';
 import { preflight } from '../deployments/preflight.js';
 import { DeploymentRun } from '../deployments/run.js';
 import { asObject, field, type JsonObject, textAt } from '../json.js';
+import { type ExtensibleReference, extensibleKey } from '../providers/extensible.js';
 import { deploymentStartSeconds, stackSeconds } from '../providers/timings.js';
 import { requireScopes } from '../resources/find.js';
 import { normaliseLocation, requireWritable } from '../resources/write.js';
@@ -36,7 +37,9 @@ export function putStack(
   const { template, session } = preflight(cloud, request, caller.principalId, downloads);
   const alsoListed = cloud.settings.stacksAlsoList;
   const run: DeploymentRun = new DeploymentRun(cloud, template, session, caller.correlationId, (record) =>
-    cloud.timer.after(stackSeconds, () => conclude(cloud, stack, record, [...run.writtenIds, ...alsoListed])),
+    cloud.timer.after(stackSeconds, () =>
+      conclude(cloud, stack, record, [...run.writtenIds, ...alsoListed], run.writtenExtensible),
+    ),
   );
   const { templateLink, parametersLink } = run.record.echoed ?? {};
   const stack: StackRecord = {
@@ -74,20 +77,39 @@ function deploymentName(cloud: Cloud, { name }: ArmId): string {
   return `${name.slice(0, 50)}-${hour}${cloud.newGuid().slice(-5)}`;
 }
 
-function conclude(cloud: Cloud, run: StackRecord, deployment: DeploymentRecord, written: string[]): void {
+function conclude(
+  cloud: Cloud,
+  run: StackRecord,
+  deployment: DeploymentRecord,
+  written: string[],
+  extensible: ExtensibleReference[],
+): void {
   const listed = new Map<string, ManagedResource>();
   for (const id of written.map(parseId)) {
     listed.set(id.key, { id: id.text, status: 'managed', denyStatus: denyStatusOf(run, id) });
   }
   const unlisted = run.resources.filter(({ id }) => !listed.has(id.toLowerCase()));
   const resources = [...listed.values(), ...unlisted];
+  const kept = new Set(extensible.map(extensibleKey));
+  const departedExtensible = (run.extensible ?? []).filter((each) => !kept.has(extensibleKey(each)));
   if (deployment.state !== 'Succeeded') {
     const message = `One or more resources could not be deployed. Correlation id: '${run.correlationId}'.`;
     const details = deployment.error && [deployment.error];
-    endRun(cloud, run, { resources, error: { code: 'DeploymentStackDeploymentFailed', message, details } });
+    endRun(cloud, run, {
+      resources,
+      extensible: [...extensible, ...departedExtensible],
+      error: { code: 'DeploymentStackDeploymentFailed', message, details },
+    });
     return;
   }
-  const stack = advance(cloud, run, { state: 'deletingResources', resources, outputs: deployment.outputs }) ?? run;
+  const stack =
+    advance(cloud, run, {
+      state: 'deletingResources',
+      resources,
+      extensible,
+      departedExtensible,
+      outputs: deployment.outputs,
+    }) ?? run;
   const leaving = stack === run ? [] : unlisted.map(({ id }) => id);
   unmanage(cloud, stack, leaving, (departures) => endRun(cloud, stack, afterDepartures(stack, departures)));
 }

@@ -23,7 +23,10 @@ export function requireChangeable(cloud: Cloud, stack: StackRecord, bypassesOutO
   }
 }
 
-type RunStart = Pick<StackRecord, 'operationId' | 'correlationId' | 'changedBy' | 'changedAt' | 'endedAt' | 'error'>;
+type RunStart = Pick<
+  StackRecord,
+  'operationId' | 'correlationId' | 'changedBy' | 'changedAt' | 'endedAt' | 'error' | 'departedExtensible'
+>;
 
 export function startRun(cloud: Cloud, id: ArmId, caller: Caller): RunStart & Departures {
   const [operationId, now] = [cloud.newGuid(), cloud.timer.now()];
@@ -35,6 +38,7 @@ export function startRun(cloud: Cloud, id: ArmId, caller: Caller): RunStart & De
     changedAt: now,
     endedAt: undefined,
     error: undefined,
+    departedExtensible: [],
     detached: [],
     deleted: [],
     failed: [],

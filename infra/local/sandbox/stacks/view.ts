@@ -1,9 +1,25 @@
+import { parseId } from '../arm-id.js';
 import type { JsonObject } from '../json.js';
+import type { ExtensibleReference } from '../providers/extensible.js';
 import type { StackRecord } from '../state/stack-records.js';
 
-const references = (ids: string[]): JsonObject[] => ids.map((id) => ({ id }));
+const references = (ids: string[]): { id: string }[] => ids.map((id) => ({ id }));
 
-export function viewStack(stack: StackRecord): JsonObject {
+const viewExtensible = ({ extension: { name, version }, resourceType, ...rest }: ExtensibleReference): JsonObject => ({
+  extension: { name, version },
+  type: resourceType,
+  ...rest,
+});
+
+export function viewStack(stack: StackRecord, apiVersion: string): JsonObject {
+  /** Older versions have no types, and no fields in which to name a resource that has no id. */
+  const list = (entries: { id: string }[], extensible: JsonObject[] = []): JsonObject[] =>
+    apiVersion < '2025-07-01'
+      ? entries
+      : [...entries.map((entry) => ({ ...entry, type: parseId(entry.id).type })), ...extensible];
+  const denyStatus = stack.denySettings.mode === 'none' ? 'none' : 'notSupported';
+  const managed = stack.extensible?.map((each) => ({ ...viewExtensible(each), status: 'managed', denyStatus }));
+  const departed = { [stack.actionOnUnmanage.resources]: stack.departedExtensible?.map(viewExtensible) };
   const { id, location, tags, actionOnUnmanage, denySettings, deploymentId, outputs, error, endedAt } = stack;
   return {
     id: id.text,
@@ -29,10 +45,10 @@ export function viewStack(stack: StackRecord): JsonObject {
       duration: endedAt === undefined ? undefined : `PT${Math.round(endedAt - stack.changedAt) / 1000}S`,
       outputs,
       error,
-      resources: stack.resources,
-      detachedResources: references(stack.detached),
-      deletedResources: references(stack.deleted),
-      failedResources: stack.failed,
+      resources: list(stack.resources, managed),
+      detachedResources: list(references(stack.detached), departed.detach),
+      deletedResources: list(references(stack.deleted), departed.delete),
+      failedResources: list(stack.failed),
     },
   };
 }

@@ -1,6 +1,7 @@
 import type { ErrorBody } from '../arm-error.js';
 import { type ArmId, isWithin, parseId } from '../arm-id.js';
 import type { JsonObject } from '../json.js';
+import type { ExtensibleReference } from '../providers/extensible.js';
 import type { Secrets } from '../secrets.js';
 import type { Storage } from './storage.js';
 
@@ -23,6 +24,8 @@ export interface DeploymentRecord {
   readonly dependencies: JsonObject[];
   readonly outputs?: JsonObject;
   readonly outputResources?: string[];
+  /** The rest of `outputResources`: those with no ARM id. */
+  readonly extensibleResources?: ExtensibleReference[];
   readonly error?: ErrorBody;
   /** These four exist only in memory. */
   readonly template?: JsonObject;

@@ -1,6 +1,7 @@
 import type { ErrorBody } from '../arm-error.js';
 import { type ArmId, isWithin, parseId } from '../arm-id.js';
 import type { JsonObject } from '../json.js';
+import type { ExtensibleReference } from '../providers/extensible.js';
 import type { Secrets } from '../secrets.js';
 import { MultiMap } from './multi-map.js';
 import type { Storage } from './storage.js';
@@ -50,6 +51,9 @@ export interface StackRecord extends Departures {
   readonly actionOnUnmanage: UnmanageActions;
   readonly denySettings: DenySettings;
   readonly resources: ManagedResource[];
+  /** The managed resources that have no ARM id, and those of them that left in the latest run. */
+  readonly extensible?: ExtensibleReference[];
+  readonly departedExtensible?: ExtensibleReference[];
   readonly deploymentId?: string;
   readonly outputs?: JsonObject;
   readonly error?: ErrorBody;

@@ -2,6 +2,7 @@ import type { ArmId } from '../arm-id.js';
 import { asArray, field, isObject, type Json, type JsonObject, members, textAt } from '../json.js';
 import { TemplateError, within } from './errors.js';
 import { evaluate, evaluateCondition, evaluateToText, loopIndexes } from './evaluate.js';
+import { type ExtensibleType, extensibleTypeOf } from './extensions.js';
 import type { Frame } from './frame.js';
 import { limits, requireAtMost } from './limits.js';
 import { placeResource, qualify } from './placement.js';
@@ -21,6 +22,8 @@ export interface Declared {
   readonly apiVersion: string;
   /** An error for a resource that is disabled or only referred to. It matters only if something needs the id. */
   readonly id: ArmId | TemplateError;
+  /** Set for a resource of a Bicep extension, whose `id` is always an error. */
+  readonly extensible?: ExtensibleType;
   /** The batch of a serial loop that has to finish first. */
   readonly previousBatch: Declared[];
 }
@@ -68,7 +71,9 @@ export function unrollResources(template: JsonObject, home: ArmId, outerFrame: F
     const loop = field(source, 'copy');
     const common = { label, source };
     if (!loop)
-      return [{ ...common, ...identify(source, home, frame, parent), symbol, collections: [], previousBatch: [] }];
+      return [
+        { ...common, ...identify(template, source, home, frame, parent), symbol, collections: [], previousBatch: [] },
+      ];
 
     const name = evaluateToText(field(loop, 'name'), frame, 'The name of a copy loop');
     const collections = [...new Set([name, symbol ?? name].map((text) => text.toLowerCase()))];
@@ -79,7 +84,13 @@ export function unrollResources(template: JsonObject, home: ArmId, outerFrame: F
       const batchStart = index - (index % batchSize);
       instances.push({
         ...common,
-        ...identify(source, home, { ...frame, loops: [...frame.loops, { name, index, needsName: false }] }, parent),
+        ...identify(
+          template,
+          source,
+          home,
+          { ...frame, loops: [...frame.loops, { name, index, needsName: false }] },
+          parent,
+        ),
         symbol: symbol && `${symbol}[${index}]`,
         collections,
         previousBatch: instances
@@ -104,15 +115,23 @@ function batchSizeOf(loop: Json, frame: Frame): number {
   throw new TemplateError("A copy loop's mode must be 'parallel' or 'serial', and its batchSize a positive integer.");
 }
 
-type Identity = Pick<Declared, 'frame' | 'isEnabled' | 'isExisting' | 'apiVersion' | 'id'>;
+type Identity = Pick<Declared, 'frame' | 'isEnabled' | 'isExisting' | 'apiVersion' | 'id' | 'extensible'>;
 
-function identify(source: JsonObject, home: ArmId, frame: Frame, parent: Declared | undefined): Identity {
+function identify(
+  template: JsonObject,
+  source: JsonObject,
+  home: ArmId,
+  frame: Frame,
+  parent: Declared | undefined,
+): Identity {
   const isEnabled = evaluateCondition(source, frame);
   const isExisting = field(source, 'existing') === true;
   try {
-    const extension = textAt(source, 'extension') ?? textAt(source, 'import');
-    if (extension)
-      throw new TemplateError(`The sandbox does not support resources of the Bicep extension '${extension}'.`);
+    const extensible = extensibleTypeOf(template, source, frame);
+    if (extensible) {
+      const id = new TemplateError(`A resource of the extension '${extensible.extension.alias}' has no resource id.`);
+      return { frame, isEnabled, isExisting, apiVersion: extensible.apiVersion, id, extensible };
+    }
     const apiVersion = evaluateToText(field(source, 'apiVersion'), frame, "The resource's apiVersion");
     const { type, name } = qualify(source, frame, parent && knownId(parent));
     return { frame, isEnabled, isExisting, apiVersion, id: placeResource(source, type, name, home, frame) };

@@ -1,13 +1,13 @@
 import type { Declared } from './declarations.js';
 import { TemplateError } from './errors.js';
-import type { Read } from './reader.js';
+import type { ExtensibleRead, Read } from './reader.js';
 
 /** A resource that the deployment will write, or an `existing` one that it will read. */
 export interface Step {
   readonly resource: Declared;
   /** From `dependsOn` and serial loops. It can name disabled resources. */
   readonly dependsOn: Declared[];
-  readonly reads: Read[];
+  readonly reads: (Read | ExtensibleRead)[];
 }
 
 /** The enabled resources that must be done before the step starts. */
@@ -30,6 +30,9 @@ export function collectSteps(resources: Declared[], toStep: (resource: Declared)
     onPath.delete(resource);
     steps.set(resource, step);
   };
-  for (const resource of resources) if (resource.isEnabled && !resource.isExisting) visit(resource);
+  for (const resource of resources) {
+    // An output may refer to an extension's `existing` resource, and only a step can read one.
+    if (resource.isEnabled && (!resource.isExisting || resource.extensible)) visit(resource);
+  }
   return [...steps.values()];
 }

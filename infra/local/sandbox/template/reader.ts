@@ -17,8 +17,14 @@ export interface Read {
   readonly needsCall: boolean;
 }
 
+/** A `reference()` to a resource of a Bicep extension. */
+export interface ExtensibleRead {
+  readonly id?: undefined;
+  readonly declared: Declared;
+}
+
 /** Returns the resource's body or the action's result. */
-export type Fetch = (read: Read) => JsonObject;
+export type Fetch = (read: Read | ExtensibleRead) => JsonObject;
 
 export function createReader(directory: Directory, home: ArmId, fetch: Fetch): ResourceReader {
   const resolve = (target: string, apiVersion: string | undefined): Read => {
@@ -31,9 +37,13 @@ export function createReader(directory: Directory, home: ArmId, fetch: Fetch): R
     return { id, apiVersion, needsCall: true };
   };
 
-  const reference = (read: Read, isFull: boolean): Json => {
+  const referenceTo = (declared: Declared, apiVersion: string | undefined, isFull: boolean): Json =>
+    reference(declared.extensible ? { declared } : readOf(declared, apiVersion), isFull);
+
+  const reference = (read: Read | ExtensibleRead, isFull: boolean): Json => {
     const body = fetch(read);
     if (!isFull) return field(body, 'properties') ?? {};
+    if (!read.id) return body;
     const { id, apiVersion } = read;
     return {
       ...body,
@@ -45,12 +55,15 @@ export function createReader(directory: Directory, home: ArmId, fetch: Fetch): R
   };
 
   return {
-    reference: (target, apiVersion, isFull) => reference(resolve(target, apiVersion), isFull),
+    reference(target, apiVersion, isFull) {
+      const declared = directory.one(target);
+      return declared ? referenceTo(declared, apiVersion, isFull) : reference(resolve(target, apiVersion), isFull);
+    },
     references(name, isFull) {
       const collection = directory.collection(name);
       if (!collection) throw new TemplateError(`The resource collection '${name}' is not defined in the template.`);
       const deployed = collection.filter(({ isEnabled }) => isEnabled);
-      return mapAll(deployed, (declared) => reference(readOf(declared, undefined), isFull));
+      return mapAll(deployed, (declared) => referenceTo(declared, undefined, isFull));
     },
     list: (action, target, apiVersion) => fetch({ ...resolve(target, apiVersion), action, needsCall: true }),
     resourceInfo(symbol) {

@@ -19,7 +19,7 @@ import { evaluate, evaluateCondition, evaluateKnown, evaluateLoop } from './eval
 import type { Frame, Session } from './frame.js';
 import { collectSteps, type Step } from './graph.js';
 import { limits, requireAtMost } from './limits.js';
-import { createReader, type Fetch, type Read } from './reader.js';
+import { createReader, type Fetch } from './reader.js';
 import { Types } from './types.js';
 
 /** A deployment as it was asked for, over HTTP or by a parent template. */
@@ -56,6 +56,8 @@ const directives = [
   'resourceGroup',
   'resources',
   'existing',
+  'import',
+  'extension',
   'comments',
   'metadata',
 ];
@@ -163,7 +165,7 @@ export class Template {
 
   #toStep(resource: Declared): Step {
     const dependsOn = within(resource.label, () => {
-      idOf(resource);
+      if (!resource.extensible) idOf(resource);
       const names = evaluate(field(resource.source, 'dependsOn') ?? [], resource.frame);
       if (!Array.isArray(names)) throw new TemplateError("'dependsOn' must be an array.");
       return asArray(names)
@@ -176,18 +178,18 @@ export class Template {
     });
     this.session.budget.spend(dependsOn.length / 10);
     // A dry run finds the body's errors, and what it reads.
-    const reads: Read[] = [];
+    const reads: Step['reads'] = [];
     const note: Fetch = (read) => {
       reads.push(read);
       throw notYetKnown;
     };
-    if (!resource.isExisting) ifKnown(() => this.bodyOf(resource, note));
+    if (!resource.isExisting || resource.extensible) ifKnown(() => this.bodyOf(resource, note));
     return { resource, dependsOn: [...new Set([...dependsOn, ...resource.previousBatch])], reads };
   }
 }
 
 export function isDeployment(resource: Declared): boolean {
-  return !resource.isExisting && idOf(resource).typeKey === deploymentType;
+  return !resource.isExisting && !resource.extensible && idOf(resource).typeKey === deploymentType;
 }
 
 function requireTemplate(template: Json | undefined): JsonObject {
