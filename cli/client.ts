@@ -83,13 +83,13 @@ export class Client {
     return this.#start('DELETE', stack.urlPath, query);
   }
 
-  post(stack: ResourceId, action: Action, query?: Query): Promise<string> {
-    return this.start(`${stack.urlPath}/${action}`, query);
+  post(stack: ResourceId, action: Action, query?: Query, body?: unknown): Promise<string> {
+    return this.start(`${stack.urlPath}/${action}`, query, body);
   }
 
   /** Returns the URL of the operation that a POST starts. */
-  async start(path: string, query?: Query): Promise<string> {
-    return (await this.#start('POST', path, query)) ?? '';
+  async start(path: string, query?: Query, body?: unknown): Promise<string> {
+    return (await this.#start('POST', path, query, body)) ?? '';
   }
 
   async cancel(operationPath: string): Promise<OperationView> {

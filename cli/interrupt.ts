@@ -45,7 +45,7 @@ export const followLines = (stack: ResourceId, options: TargetOptions, operation
   `  To cancel it: ${commandOn('cancel', stack, options, operationUrl)}`,
 ];
 
-function commandOn(verb: string, stack: ResourceId, options: TargetOptions, operationUrl = ''): string {
+export function commandOn(verb: string, stack: ResourceId, options: TargetOptions, operationUrl = ''): string {
   if (isCleanup(stack.text)) return `ebb cleanup ${verb} ${sameTarget(options, {})}`;
   const operation = /\/operations\/([\w-]+)/.exec(operationUrl)?.[1];
   return `ebb ${verb} ${sameTarget(options, { name: stack.name, operation })}`;

@@ -10,6 +10,7 @@ import { addLedgerCommands } from './flags/ledger.js';
 import { addLocalCommands } from './flags/local.js';
 import { addRecordCommands, addServiceCommands } from './flags/records.js';
 import { addStackCommands } from './flags/stacks.js';
+import { addTakeoverCommands } from './flags/takeover.js';
 import { printNote } from './terminal.js';
 
 const afterHelp = [
@@ -37,6 +38,8 @@ export function createProgram(finish: Finish): Command {
 
   program.commandsGroup('Change a stack:');
   addStackCommands(program, finish);
+  program.commandsGroup('Take over what exists:');
+  addTakeoverCommands(program, finish);
   program.commandsGroup('Look at stacks:');
   addInspectCommands(program, finish);
   addRecordCommands(program, finish);

@@ -4,6 +4,7 @@ import { property, writeJson } from '../shared/model/json.js';
 import type { Problem } from '../shared/model/problem.js';
 import { notAppliedCode, notLiftedCode, notRemovedCode } from '../shared/model/protection.js';
 import { ResourceId } from '../shared/model/resource-id.js';
+import { hasNoId, titleOfWithoutId } from '../shared/model/without-id.js';
 
 /** A short name, such as `Network/virtualNetworks/subnets vnet-hub/app`. */
 export function label(text: string): string {
@@ -119,6 +120,15 @@ function countsOf(operation: OperationView, stack: StackView | undefined): strin
   const withStatus = (status: string): number =>
     stack?.properties.resources.filter((each) => each.status === status).length ?? 0;
   const elsewhere = withStatus('existsInAnotherStack');
+  if (kind === 'import' || kind === 'confirm' || kind === 'retire') {
+    const { resources = [], nativeStack } = stack?.properties ?? {};
+    const doubted = resources.filter(({ status, reason }) => status !== 'existsInAnotherStack' && reason).length;
+    return [
+      ...(stack ? [`${resources.length - elsewhere - doubted} owned`, `${doubted} unproven`] : []),
+      ...(elsewhere > 0 ? [`${elsewhere} in another stack`] : []),
+      ...(kind === 'retire' && nativeStack ? [`native stack ${nativeStack.retired ? 'retired' : 'not retired'}`] : []),
+    ];
+  }
   return [
     ...(stack && kind === 'deploy' ? [`${withStatus('managed')} managed`] : []),
     ...(elsewhere > 0 ? [`${elsewhere} in another stack`] : []),
@@ -145,16 +155,17 @@ export function outcomeLines(
 ): string[] {
   const seconds = (Date.parse(operation.endTime ?? '') - Date.parse(operation.startTime)) / 1000;
   const ending = operation.status === 'canceled' ? 'was canceled after' : `${operation.status} in`;
+  const counts = countsOf(operation, stack).join(', ');
   return [
     ...operation.detachedResources.flatMap(({ id, reason }) =>
       reason.nextStep ? titled(`Detached, ${label(id)}`, reason) : [],
     ),
     ...retentionLines(operation),
     ...troubleLines(operation),
-    ...(operation.kind === 'deploy' && !operation.error ? noteLines(stack) : []),
+    ...(['deploy', 'retire'].includes(operation.kind) && !operation.error ? noteLines(stack) : []),
     ...(stack ? standingLines(stack, operation.failedResources) : []),
     ...callerLines(operation),
-    `${what} of ${name} ${ending} ${seconds.toFixed(1)} s: ${countsOf(operation, stack).join(', ')}.`,
+    `${what} of ${name} ${ending} ${seconds.toFixed(1)} s${counts && `: ${counts}`}.`,
   ];
 }
 
@@ -169,7 +180,7 @@ function resourceRow(
 export function stackLines(stack: StackView): string[] {
   const { id, name, properties } = stack;
   const { provisioningState, actionOnUnmanage: action, resources, outputs = {}, detachedResources } = properties;
-  const { denySettings, denyEnforcement, retain, deleteLimit: limit } = properties;
+  const { denySettings, denyEnforcement, retain, deleteLimit: limit, nativeStack, resourcesWithoutId } = properties;
   const outputRows = Object.entries(outputs).map(([output, entry]) => {
     const value = property(entry, 'value');
     return [output, value === undefined ? '(secure)' : writeJson(value)];
@@ -186,6 +197,7 @@ export function stackLines(stack: StackView): string[] {
     id,
     ...(properties.commit ? [`From commit ${properties.commit}`] : []),
     `On unmanage: ${action.resources} resources, ${action.resourceGroups} resource groups, ${action.managementGroups} management groups`,
+    ...(nativeStack ? [`Imported from ${nativeStack.id}, which is ${nativeStack.retired ? '' : 'not '}retired`] : []),
     ...(action.retention ? [`What is detached is deleted after ${action.retention}`] : []),
     `Deny settings: ${enforced}${(denyEnforcement?.denySettings.mode ?? 'none') === denySettings.mode ? '' : ` (the last request was for ${denySettings.mode})`}`,
     ...indented(noteLines(stack)),
@@ -194,6 +206,9 @@ export function stackLines(stack: StackView): string[] {
     '',
     counted(resources.length, 'resource'),
     ...indented(table(resources.map((each) => resourceRow(each, showsDeny)))),
+    ...(resourcesWithoutId
+      ? ['', ...titled('Not deletable', hasNoId), ...indented(indented(resourcesWithoutId.map(titleOfWithoutId)))]
+      : []),
     ...(kept.length > 0 ? ['', 'Detached and kept', ...indented(kept)] : []),
     ...(outputRows.length > 0 ? ['', 'Outputs', ...indented(table(outputRows))] : []),
     ...detachedResources.flatMap((each) => titled(`Detached, ${label(each.id)}`, each.reason)),

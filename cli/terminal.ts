@@ -63,11 +63,11 @@ export function printJson(value: unknown): void {
   write(process.stdout, writeJson(value, 2).split('\n').map(plain).join('\n'));
 }
 
-export async function confirm(question: string): Promise<void> {
+export async function confirm(question: string, risk = 'This can delete resources'): Promise<void> {
   if (!process.stdin.isTTY) {
     throw new ProblemError({
       code: 'ConfirmationRequired',
-      message: 'This can delete resources, and there is no terminal to ask on.',
+      message: `${risk}, and there is no terminal to ask on.`,
       nextStep: 'Pass --yes to go ahead.',
     });
   }

@@ -12,7 +12,7 @@ export async function dev({
   dataDir = defaultDataDirs[azure ? 'azure' : 'sandbox'],
   ...flags
 }: DevFlags): Promise<number> {
-  const login = azure ? await readAzureLogin() : undefined;
+  const login = azure ? await readAzureLogin('Run "az login", or leave out --azure to use the sandbox.') : undefined;
   // Before the start, since that takes up whatever work an earlier run has left.
   for (const line of login ? warningLines(login) : []) printNote(line);
   const stopped = stopRequested();

@@ -12,6 +12,9 @@ export function count(text: string): number {
 /** For `addHelpText('after', …)`. */
 export const examples = (...lines: string[]): string => `\nExamples:\n  ${lines.join('\n  ')}`;
 
+export const withOptions = (command: Command, options: Option[]): Command =>
+  options.reduce((built, option) => built.addOption(option), command);
+
 export const noWaitOption = (): Option =>
   new Option('--no-wait', 'return once the request is accepted, and say how to watch it');
 
@@ -24,8 +27,11 @@ export const serviceCommand = (parent: Command, name: string, description: strin
     .option('--data-dir <folder>', 'which "ebb dev" to use, when several run');
 
 export const scopeCommand = (parent: Command, name: string, description: string): Command =>
-  serviceCommand(parent, name, description)
-    .option('--subscription <id>', 'the subscription ("ebb dev" has a default)')
+  withScopeFlags(serviceCommand(parent, name, description));
+
+export const withScopeFlags = (command: Command): Command =>
+  command
+    .option('--subscription <id>', 'the subscription ("ebb dev" and "ebb teardown" have a default)')
     .option('-g, --resource-group <name>', 'the resource group, for a stack in one')
     .addOption(
       new Option('-m, --management-group-id <id>', 'the management group, for a stack in one').conflicts([

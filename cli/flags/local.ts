@@ -12,7 +12,7 @@ function speed(text: string): number {
   throw new InvalidArgumentError('It must be a number above 0.');
 }
 
-const speedOption = (): Option =>
+export const speedOption = (): Option =>
   new Option('--speed <factor>', 'divide every delay by this').argParser(speed).default(1);
 
 export function addLocalCommands(program: Command, finish: Finish): void {

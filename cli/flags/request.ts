@@ -38,6 +38,24 @@ function tag(text: string, earlier: string[] = []): string[] {
   return [...earlier, text];
 }
 
+export const denyOptions = (fallback: string): Option[] => [
+  choice(
+    '--dm, --deny-settings-mode <mode>',
+    `what is denied on the stack's resources (default: ${fallback})`,
+    denyModes,
+  ),
+  new Option('--ep, --deny-settings-excluded-principals <id...>', 'object ids that are let through').argParser(
+    spacedList,
+  ),
+  new Option('--ea, --deny-settings-excluded-actions <action...>', 'actions that are let through').argParser(
+    spacedList,
+  ),
+  new Option(
+    '--cs, --deny-settings-apply-to-child-scopes',
+    'also protect what is inside the resources, whoever owns it',
+  ),
+];
+
 /** What only a deployment has. */
 export const deploymentOptions = (): Option[] => [
   ...under('The template:', [
@@ -77,21 +95,7 @@ export const deploymentOptions = (): Option[] => [
     new Option('--no-ttl', "lift the stack's time to live"),
   ]),
   ...under('Safeguards:', [
-    choice(
-      '--dm, --deny-settings-mode <mode>',
-      "what is denied on the stack's resources (default: as it is, or none)",
-      denyModes,
-    ),
-    new Option('--ep, --deny-settings-excluded-principals <id...>', 'object ids that are let through').argParser(
-      spacedList,
-    ),
-    new Option('--ea, --deny-settings-excluded-actions <action...>', 'actions that are let through').argParser(
-      spacedList,
-    ),
-    new Option(
-      '--cs, --deny-settings-apply-to-child-scopes',
-      'also protect what is inside the resources, whoever owns it',
-    ),
+    ...denyOptions('as it is, or none'),
     new Option('--retain <id-or-type...>', 'resources or types that are always detached, never deleted'),
     new Option('--no-retain', "empty the stack's retain list"),
     new Option('--max-deletes <count>', 'delete nothing if an update would delete more resources than this').argParser(

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { examples, type Finish, namedStackCommand, noWaitOption, stackCommand } from './common.js';
+import { examples, type Finish, namedStackCommand, noWaitOption, stackCommand, withOptions } from './common.js';
 import { deploymentOptions, removalOptions, unmanageOption } from './request.js';
 
 /** An empty one, as from a variable that is not set, must not pass for an approval. */
@@ -7,9 +7,6 @@ function planId(text: string): string {
   if (/^[\w-]+$/.test(text)) return text;
   throw new InvalidArgumentError('It must be the id that "ebb plan" printed.');
 }
-
-const withOptions = (command: Command, options: Option[]): Command =>
-  options.reduce((built, option) => built.addOption(option), command);
 
 function withApproval(command: Command): Command {
   // The two share a value, so the later would win, and could lift an approval's limit unseen.

@@ -27,12 +27,10 @@ const cloudSchema = z.object({
   endpoints: z.object({ resourceManager: z.string().regex(/^https:\/\/[\w.-]+(:\d+)?\/?$/, 'must be an https URL') }),
 });
 
-const nextStep = 'Run "az login", or leave out --azure to use the sandbox.';
-
-const show = async <Value>(what: string, schema: z.ZodType<Value>): Promise<Value> =>
-  parseOrRefuse(schema, await askAzureCli([what, 'show'], nextStep), `The Azure CLI's ${what}`, 'SignInFailed');
-
-export async function readAzureLogin(): Promise<AzureLogin> {
+/** `nextStep` is for a user who is not signed in. */
+export async function readAzureLogin(nextStep: string): Promise<AzureLogin> {
+  const show = async <Value>(what: string, schema: z.ZodType<Value>): Promise<Value> =>
+    parseOrRefuse(schema, await askAzureCli([what, 'show'], nextStep), `The Azure CLI's ${what}`, 'SignInFailed');
   const { id, name, tenantId, user } = await show('account', accountSchema);
   const cloud = await show('cloud', cloudSchema);
   if (!Object.hasOwn(clouds, cloud.name)) {

@@ -34,6 +34,8 @@ export interface DevOptions {
   /** Whether `findDev` finds this run from any directory. The default is true. */
   register?: boolean;
   log: Log;
+  /** Runs once the API answers, and before any work that an earlier run has left is taken up. */
+  beforeWork?(address: DevAddress): Promise<void>;
   /** Imports the function app. The default is Ebb's own. */
   importApp?: () => Promise<unknown>;
 }
@@ -106,11 +108,12 @@ async function startParts(options: DevOptions, cleanup: Cleanup): Promise<DevAdd
   cleanup.add(
     applyAppSettings({ storage, serviceBus, armUrl, cloud, token, secretKey, speed, rulesFile, denyBackend }),
   );
-  const host = await startHost({ importApp, listener, queues, speed, log });
-  cleanup.add(host.close);
-
   const address: DevAddress = { url: listener.url, token, armUrl };
   if (login) address.azure = { cloud: login.cloud, account: login.account, subscription: login.subscription?.id };
+  const beforeWork = async (): Promise<void> => options.beforeWork?.(address);
+  const host = await startHost({ importApp, listener, queues, speed, log, beforeWork });
+  cleanup.add(host.close);
+
   if (options.register ?? true) register(dataDir, log, cleanup);
   dataDir.publish(address);
   cleanup.add(dataDir.unpublish);

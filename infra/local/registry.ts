@@ -1,16 +1,14 @@
 // The data directories of this user's `ebb dev` runs, one file each, so that runs never write to the same file.
 // It is only a convenience: where the home directory cannot be used, `--data-dir` still finds a run.
+
 import { createHash } from 'node:crypto';
 import { mkdirSync, rmSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { isAbsolute, join } from 'node:path';
+import { join } from 'node:path';
 import { isLocked } from './directory-lock.js';
 import { listIfPresent, readIfPresent, writePrivateFile } from './files.js';
+import { stateDirectory } from './state-home.js';
 
-function registryDirectory(): string {
-  const stateHome = process.env.XDG_STATE_HOME;
-  return join(stateHome && isAbsolute(stateHome) ? stateHome : join(homedir(), '.local', 'state'), 'ebb', 'dev');
-}
+const registryDirectory = (): string => stateDirectory('dev');
 
 function entryPath(dataDir: string): string {
   return join(registryDirectory(), `${createHash('sha256').update(dataDir).digest('hex').slice(0, 32)}.path`);

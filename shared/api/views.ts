@@ -122,6 +122,7 @@ export function stackView(
       outputs,
       nativeStack: head.nativeStack && {
         id: head.nativeStack.id,
+        deploymentId: head.nativeStack.deploymentId,
         retired: head.nativeStack.isRetired === true,
         denySettings: head.nativeStack.denySettings,
         losses: retirementLosses(head, resources, definition.denyBackend ?? 'locks'),

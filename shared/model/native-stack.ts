@@ -33,3 +33,5 @@ export interface NativeClaim {
 }
 
 export const nativeStackDeniesCode = 'NativeStackDenies';
+export const outputsLostCode = 'OutputsLost';
+export const exclusionsLostCode = 'ExclusionsLost';

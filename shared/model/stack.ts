@@ -15,6 +15,10 @@ export type UnmanageAction = 'delete' | 'detach';
 
 export const validationFailedCode = 'ValidationFailed';
 
+export const retainedCode = 'Retained';
+
+export const leftBehindCode = 'DeploymentStackDeleteResourcesFailed';
+
 export const noDeleteCode = 'DeleteNotSupported';
 
 export const noDeleteActions = ['detach', 'exclude', 'fail'] as const;

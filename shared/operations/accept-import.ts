@@ -8,7 +8,16 @@ import { ProblemError } from '../model/problem.js';
 import { caseless, ResourceId } from '../model/resource-id.js';
 import type { StackDefinition, UnmanagePolicy } from '../model/stack.js';
 import { answerOf } from './arm-errors.js';
-import { type Accepted, acceptOnce, begin, readIdle, successorHead, type Terms, watchOver } from './begin.js';
+import {
+  type Accepted,
+  acceptOnce,
+  begin,
+  readIdle,
+  type Start,
+  successorHead,
+  type Terms,
+  watchOver,
+} from './begin.js';
 import type { Services } from './services.js';
 
 export interface ImportRequest extends ImportSources {
@@ -27,7 +36,7 @@ export async function acceptImport(
   services: Services,
   stack: ResourceId,
   { retain = [], ...sources }: ImportRequest,
-  terms: Terms,
+  { deadline, ...terms }: Terms & Pick<Start, 'deadline'>,
 ): Promise<Accepted> {
   const { records, clock, denyBackend } = services;
   const id = services.newId();
@@ -57,7 +66,13 @@ export async function acceptImport(
       pending: undefined,
     };
     const opening = { name: 'gather', sources: await records.put(stack, id, 'sources', sources) } as const;
-    return begin(services, current, head, { id, kind: 'import', policy: earlier.actionOnUnmanage, opening }, terms.by);
+    return begin(
+      services,
+      current,
+      head,
+      { id, kind: 'import', policy: earlier.actionOnUnmanage, opening, deadline },
+      terms.by,
+    );
   });
 }
 

@@ -1,4 +1,5 @@
 import type { StackHead } from '../model/head.js';
+import { exclusionsLostCode, outputsLostCode } from '../model/native-stack.js';
 import { firstFew, type Problem } from '../model/problem.js';
 import { type DenyBackend, type DenySettings, denyModes } from '../model/protection.js';
 import { ResourceId } from '../model/resource-id.js';
@@ -39,7 +40,7 @@ export function retirementLosses(head: StackHead, inventory: ManagedResource[], 
     ),
     ...when(
       locks && (excludedActions || excludedPrincipals),
-      'ExclusionsLost',
+      exclusionsLostCode,
       "Locks exclude no principal and no action, so the native stack's exclusions cannot be kept.",
       'Retire it with deny settings that have none.',
     ),
@@ -61,7 +62,7 @@ export function retirementLosses(head: StackHead, inventory: ManagedResource[], 
     ),
     ...when(
       nativeStack.hasOutputs,
-      'OutputsLost',
+      outputsLostCode,
       "A template or script that reads the native stack's outputs fails once it is gone.",
       'Deploy this stack, and pass its outputs to them as parameters.',
     ),

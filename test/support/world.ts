@@ -26,6 +26,7 @@ const defaultSettings = {
   pageSize: 100,
   linger: false,
   links: [],
+  stacksAlsoList: [],
   apiVersions: {},
   workSeconds: {},
   denyAssignments: true,

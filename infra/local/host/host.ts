@@ -19,6 +19,8 @@ export interface HostOptions {
   queues: QueueSource;
   speed: number;
   log: Log;
+  /** Runs while the app answers requests, and has yet to take up a message or a timer. */
+  beforeWork?(): Promise<void>;
 }
 
 export interface Host {
@@ -29,7 +31,7 @@ export interface Host {
 const shutdownGraceMs = 5_000;
 const triggerTypes = ['httpTrigger', 'serviceBusTrigger', 'timerTrigger'] as const;
 
-export async function startHost({ importApp, listener, queues, speed, log }: HostOptions): Promise<Host> {
+export async function startHost({ importApp, listener, queues, speed, log, beforeWork }: HostOptions): Promise<Host> {
   const settings = readHostSettings();
   const app = await loadApp(importApp);
   checkTriggerTypes(app);
@@ -46,11 +48,12 @@ export async function startHost({ importApp, listener, queues, speed, log }: Hos
   cleanup.add(() => stopTriggers(triggers, log));
   try {
     await runHooks(app.hooks.appStart, hookData);
+    triggers.push(startHttpTriggers(triggeredBy('httpTrigger'), listener, settings.routePrefix, log));
+    await beforeWork?.();
     for (const each of triggeredBy('serviceBusTrigger')) {
       triggers.push(await startQueueTrigger(each, queues, pacer, settings, log));
     }
     for (const each of triggeredBy('timerTrigger')) triggers.push(startTimerTrigger(each, speed, log));
-    triggers.push(startHttpTriggers(triggeredBy('httpTrigger'), listener, settings.routePrefix, log));
   } catch (error) {
     await cleanup.runAndThrow(error);
   }

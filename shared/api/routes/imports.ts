@@ -9,7 +9,7 @@ import { acceptConfirm } from '../../operations/accept-confirm.js';
 import { acceptImport, type ImportRequest } from '../../operations/accept-import.js';
 import { acceptRetire } from '../../operations/accept-retire.js';
 import { action } from '../action.js';
-import { isResourceId } from '../query.js';
+import { deadline, isResourceId } from '../query.js';
 import type { Route } from '../route.js';
 import { denySettings, listUpTo, retain } from '../safeguards.js';
 import { resourceOfType } from '../template-source.js';
@@ -65,7 +65,7 @@ export const importRoutes: Route[] = [
       name: 'import',
       summary: 'Take resources that exist into a stack, which is made if there is none',
       needs: ['deploy'],
-      query: { ifOperation },
+      query: { ifOperation, deadline: deadline.optional() },
       body: importBody,
     },
     ({ services, subject, query, by, readBody }) =>

@@ -111,6 +111,7 @@ export const stack = z
       nativeStack: z
         .object({
           id: z.string(),
+          deploymentId: z.string().optional(),
           retired: z.boolean(),
           denySettings: denySettings.describe('As they were at the import'),
           losses: z.array(problem).describe('What retiring it would cost'),

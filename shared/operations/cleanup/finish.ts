@@ -1,9 +1,8 @@
 import type { ResourceEvent } from '../../model/operation.js';
 import type { Problem } from '../../model/problem.js';
 import { caseless } from '../../model/resource-id.js';
-import type { ManagedResource } from '../../model/stack.js';
+import { leftBehindCode, type ManagedResource } from '../../model/stack.js';
 import type { RemovalDecision } from '../../planning/removal-plan.js';
-import { leftBehindCode } from '../removal/leftovers.js';
 import type { Findings, Outcome, Step } from '../step.js';
 import { loadRunEntries } from './run-entries.js';
 

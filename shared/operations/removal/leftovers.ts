@@ -5,7 +5,7 @@ import { abridged, type Problem } from '../../model/problem.js';
 import { notLiftedCode } from '../../model/protection.js';
 import type { Attempt, RemovalPlan } from '../../model/removal.js';
 import { caseless, ResourceId } from '../../model/resource-id.js';
-import type { ManagedResource } from '../../model/stack.js';
+import { leftBehindCode, type ManagedResource } from '../../model/stack.js';
 import type { Frontier, Task } from '../../planning/frontier.js';
 import { canceled } from '../cancel.js';
 import type { Ending, Findings, Step } from '../step.js';
@@ -13,7 +13,6 @@ import { purgeFailed } from './purge.js';
 import { wantsPurge } from './soft-delete.js';
 
 export const causesShownMax = 10;
-export const leftBehindCode = 'DeploymentStackDeleteResourcesFailed';
 
 export function withoutExcluded<Entry extends { id: string }>(plan: RemovalPlan, entries: Entry[]): Entry[] {
   if (entries.length === 0 || !plan.excluded?.length) return entries;

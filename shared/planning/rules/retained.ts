@@ -1,5 +1,6 @@
 import type { Problem } from '../../model/problem.js';
 import { caseless, type ResourceId } from '../../model/resource-id.js';
+import { retainedCode } from '../../model/stack.js';
 import { matchesWildcard } from '../../model/wildcard.js';
 
 /** An entry is an id, or a type in which `*` stands for any text. */
@@ -9,7 +10,7 @@ export function retained(id: ResourceId, retain: string[] = []): Problem | undef
   );
   if (entry === undefined) return undefined;
   return {
-    code: 'Retained',
+    code: retainedCode,
     message: `The stack retains ${entry.startsWith('/') ? 'it' : entry}, so it is never deleted.`,
   };
 }

@@ -1,0 +1,65 @@
+import { readAzureLogin } from '../../infra/local/azure-login.js';
+import { type Dev, startDev } from '../../infra/local/dev.js';
+import { isLoopbackUrl } from '../../infra/local/loopback.js';
+import { Client, type Endpoint } from '../client.js';
+import { exitCodes } from '../exit-codes.js';
+import { unlessInterrupted } from '../interrupt.js';
+import { outcomeLines } from '../render.js';
+import { report } from '../report.js';
+import { localSubscription, usageError } from '../target.js';
+import { leftoverLines } from '../teardown/leftovers.js';
+import { ProgressFolder } from '../teardown/progress-folder.js';
+import { type Target, type TeardownFlags, targetOf } from '../teardown/target.js';
+import { type Result, Teardown } from '../teardown/teardown.js';
+import { printNote } from '../terminal.js';
+
+export async function teardown(flags: TeardownFlags): Promise<number> {
+  const { armUrl, speed, rules, dataDir } = flags;
+  if ([flags.stack, flags.deployment, flags.group].filter((each) => each !== undefined).length !== 1)
+    throw usageError('Say what to tear down.', 'Pass one of --deployment, --stack and --group.');
+  if (armUrl === undefined ? speed !== undefined : !isLoopbackUrl(armUrl))
+    throw usageError('--arm-url is for a sandbox on loopback, and --speed goes with it.', 'For Azure, leave both out.');
+  const login = armUrl === undefined ? await readAzureLogin('Run "az login".') : undefined;
+  const target = targetOf(flags, login ? login.subscription?.id : localSubscription);
+  const world = login ? `${login.armUrl} ${login.tenant}` : new URL(armUrl ?? '').origin;
+  const folder = new ProgressFolder(dataDir, world, target.ids);
+
+  printNote(
+    login ? `This acts on real Azure: ${login.cloud}, as ${login.account}.` : `This acts on the sandbox at ${world}.`,
+  );
+  printNote("It runs alone, and cannot see the claims of an Ebb service: what that service's stacks use is not held.");
+  folder.open();
+  let run: Teardown | undefined;
+  let result: Result | undefined;
+  let service: Dev | undefined;
+  const beforeWork = (address: Endpoint): Promise<void> => {
+    run = new Teardown(new Client(address), target, flags, folder);
+    return run.takeOver();
+  };
+  try {
+    const options = { port: 0, dataDir: folder.path, register: false, login, armUrl, speed, rules };
+    service = await startDev({ ...options, beforeWork, log: logFaults });
+    const exitCode = await unlessInterrupted(['SIGINT', 'SIGTERM'], async () => {
+      result = await run?.run();
+      return result && !flags.dryRun ? reportResult(target, result, flags) : exitCodes.succeeded;
+    });
+    if (exitCode === undefined) printNote('Stopped. Azure finishes the DELETEs that it has. To go on, run this again.');
+    return exitCode ?? exitCodes.interrupted;
+  } finally {
+    await service?.close();
+    if (service && (result?.isOver || folder.agreed === undefined)) folder.remove();
+  }
+}
+
+/** The service's log is for operators, but a fault of its own must not pass for a long wait. */
+function logFaults(line: string): void {
+  if (/^\[\w+\] error: /.test(line)) printNote(line);
+}
+
+function reportResult({ stack }: Target, { operation, left }: Result, flags: TeardownFlags): number {
+  const lines = operation
+    ? [...outcomeLines(stack.name, operation, undefined, 'Teardown'), ...leftoverLines(left, operation)]
+    : ['Nothing is left.'];
+  report(flags, { ...operation, leftResources: left }, lines);
+  return operation?.error || left.length > 0 ? exitCodes.failed : exitCodes.succeeded;
+}
