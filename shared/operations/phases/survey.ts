@@ -8,6 +8,7 @@ import { creationListingsFor } from '../../planning/creation-listings.js';
 import { decideFates, type Fates } from '../../planning/fates.js';
 import { type Member, Members } from '../../planning/members.js';
 import { observed } from '../../planning/observation.js';
+import { orphanWarnings } from '../../planning/orphans.js';
 import { nativeStackHomes, nativeStackWarnings } from '../../planning/rules/native-stack.js';
 import { heldByStack } from '../../planning/rules/other-stack.js';
 import { skippableIn } from '../../planning/skippable.js';
@@ -92,7 +93,12 @@ export async function survey(
   return {
     head: { needsSurvey: Boolean(isStillOwed) },
     rows: { putResources: [...changed, ...byProducts], removeResources: absent },
-    warnings: [...warnings, ...absentWarning(absent), ...nativeStackWarnings(step.head, homes, nativeClaims)],
+    warnings: [
+      ...warnings,
+      ...absentWarning(absent),
+      ...orphanWarnings(step.catalog, found, rows.filter(isAbsent)),
+      ...nativeStackWarnings(step.head, homes, nativeClaims),
+    ],
     next: { name: running.cleanup ? 'review' : 'reconcile', survey: stored },
   };
 }
