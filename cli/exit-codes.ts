@@ -12,7 +12,7 @@ export const exitCodes = {
 
 export const exitCodeMeanings: Record<keyof typeof exitCodes, string> = {
   succeeded: 'done',
-  failed: 'the operation, plan or check ran, and failed or was canceled',
+  failed: 'the operation, plan or check ran, and failed or was canceled; or "ebb teardown" left something',
   error: 'the command could not do its job: bad input, a refusal, or no service',
   drifted: '"ebb drift" ran, and drift remains',
   changes: '"ebb plan --detailed-exit-code" found something to change',
