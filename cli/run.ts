@@ -3,7 +3,7 @@ import { writeJson } from '../shared/model/json.js';
 import { type Problem, ProblemError } from '../shared/model/problem.js';
 import { exitCodes, FailedError } from './exit-codes.js';
 import { createProgram } from './program.js';
-import { titled } from './render.js';
+import { titled } from './render/problems.js';
 import { printNote, printResult } from './terminal.js';
 
 /** Runs the words that follow `ebb`, prints any error, and returns the exit code. */

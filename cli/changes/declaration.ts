@@ -1,3 +1,4 @@
+import { groupType } from '../../shared/model/resource-id.js';
 import { groupBy } from '../../shared/model/group-by.js';
 import { attempt, type Problem, ProblemError } from '../../shared/model/problem.js';
 import { remember } from '../../shared/model/remember.js';
@@ -110,7 +111,7 @@ function stackOf(snapshot: Snapshot, pair: Pair, findings: Finding[]): DeclaredS
 
   const mistakes: Finding[] = [];
   const firstType = forFile(template.path, mistakes, () => snapshot.traits(template))?.firstResourceType;
-  const makesGroup = layout.kind === 'azops' && caseless(firstType ?? '') === 'microsoft.resources/resourcegroups';
+  const makesGroup = layout.kind === 'azops' && caseless(firstType ?? '') === caseless(groupType);
   const inputsOf = (file: NamedFile, withTemplate: boolean): string[] => {
     const { files, problem } = snapshot.bicep.closure(file.path, { withTemplate });
     if (problem) mistakes.push({ path: file.path, problem });

@@ -1,5 +1,7 @@
-import { cell, code } from '../markdown.js';
-import { counted, table, titled } from '../render.js';
+import { markdownTable } from '../render/markdown.js';
+import { cell, code } from '../render/markdown.js';
+import { counted, table } from '../render/text.js';
+import { titled } from '../render/problems.js';
 import type { ChangeSet } from './change-set.js';
 import type { DeclaredStack } from './declaration.js';
 import type { Finding } from './finding.js';
@@ -52,10 +54,7 @@ export const changesLines = (changes: Listed): string[] => [
 ];
 
 export function changesMarkdown(changes: Listed): string[] {
-  const rows = rowsOf(changes).map(([word, stack]) => {
-    const cells = Object.values(entryOf(stack)).map(cell);
-    return `| ${[word === 'deploy' ? word : `**${word}**`, ...cells].join(' | ')} |`;
-  });
+  const rows = rowsOf(changes).map(([word, stack]) => [word === 'deploy' ? word : `**${word}**`, ...Object.values(entryOf(stack)).map(cell)]);
   const skipped = changes.skipped.map(
     ({ problem }) => `- ${code([problem.message, problem.nextStep ?? []].flat().join(' '))}`,
   );
@@ -64,7 +63,7 @@ export function changesMarkdown(changes: Listed): string[] {
     '',
     summaryOf(changes),
     ...(rows.length > 0
-      ? ['', '| Action | Stack | Scope | Template | Parameters |', '| --- | --- | --- | --- | --- |', ...rows]
+      ? ['', ...markdownTable(['Action', 'Stack', 'Scope', 'Template', 'Parameters'], rows)]
       : []),
     ...(skipped.length > 0 ? ['', '#### Notes', '', ...skipped] : []),
   ];

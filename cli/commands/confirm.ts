@@ -2,7 +2,7 @@ import { ResourceId } from '../../shared/model/resource-id.js';
 import { quoted } from '../../shared/model/validation.js';
 import { watchTakeover } from '../import/conclude.js';
 import { confirmableIn, resourceLines, unprovenIn, unprovenLines } from '../import/unproven.js';
-import { counted } from '../render.js';
+import { counted } from '../render/text.js';
 import { report } from '../report.js';
 import type { StartOptions } from '../started.js';
 import { findStack, usageError } from '../target.js';

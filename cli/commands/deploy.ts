@@ -1,7 +1,7 @@
 import { type DeployFlags, prepareDeployment } from '../deployment.js';
 import { type ChangeFlags, carryOut } from '../plan/carry-out.js';
 import { planDeployment } from '../plan/request.js';
-import { outcomeLines } from '../render.js';
+import { outcomeLines } from '../render/outcome.js';
 import { printJson, printNote, printResult } from '../terminal.js';
 import { extrasOf } from '../unmanage.js';
 

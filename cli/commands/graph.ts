@@ -10,7 +10,7 @@ import { mermaidLines } from '../graph/mermaid.js';
 import { tracedOrder } from '../graph/traced-order.js';
 import { planCounts } from '../plan/render.js';
 import { getPlan, planDelete } from '../plan/request.js';
-import { counted } from '../render.js';
+import { counted } from '../render/text.js';
 import { report } from '../report.js';
 import { findStack, type TargetOptions, usageError } from '../target.js';
 import { deleteQueryOf } from '../unmanage.js';

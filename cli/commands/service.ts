@@ -1,7 +1,7 @@
 import { health as healthShape } from '../../shared/api/shapes/common.js';
 import { ProblemError } from '../../shared/model/problem.js';
 import { exitCodes } from '../exit-codes.js';
-import { table } from '../render.js';
+import { table } from '../render/text.js';
 import { report } from '../report.js';
 import { findService, serviceOrigin, type TargetOptions } from '../target.js';
 import { printJson } from '../terminal.js';

@@ -1,4 +1,4 @@
-import { stackLines } from '../render.js';
+import { stackLines } from '../render/stack.js';
 import { report } from '../report.js';
 import { findStack, type TargetOptions } from '../target.js';
 

@@ -4,7 +4,7 @@ import { isLoopbackUrl } from '../../infra/local/loopback.js';
 import { Client, type Endpoint } from '../client.js';
 import { exitCodes } from '../exit-codes.js';
 import { unlessInterrupted } from '../interrupt.js';
-import { outcomeLines } from '../render.js';
+import { outcomeLines } from '../render/outcome.js';
 import { report } from '../report.js';
 import { localSubscription, usageError } from '../target.js';
 import { leftoverLines } from '../teardown/leftovers.js';

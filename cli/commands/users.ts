@@ -1,4 +1,4 @@
-import { counted } from '../render.js';
+import { counted } from '../render/text.js';
 import { report } from '../report.js';
 import { findStack, type TargetOptions } from '../target.js';
 

@@ -3,7 +3,7 @@ import { validationFailedCode } from '../../shared/model/stack.js';
 import { type DeployFlags, prepareDeployment } from '../deployment.js';
 import { FailedError } from '../exit-codes.js';
 import { namesFor } from '../plan/names.js';
-import { counted } from '../render.js';
+import { counted } from '../render/text.js';
 import { report } from '../report.js';
 
 export async function validate(name: string | undefined, flags: DeployFlags): Promise<number> {

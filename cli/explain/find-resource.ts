@@ -4,7 +4,7 @@ import { caseless, ResourceId } from '../../shared/model/resource-id.js';
 import { stackId } from '../../shared/model/stack-address.js';
 import { quoted } from '../../shared/model/validation.js';
 import type { Client } from '../client.js';
-import { label } from '../render.js';
+import { label } from '../render/text.js';
 import { findService, findTarget, otherScopesHint, type TargetOptions, usageError } from '../target.js';
 
 export type ExplainOptions = TargetOptions & { stack?: string };

@@ -1,3 +1,4 @@
+import { indented } from '../render/text.js';
 import type {
   ExplanationView,
   ListingView,
@@ -7,9 +8,9 @@ import type {
 } from '../../shared/api/shapes/explanation.js';
 import { groupBy } from '../../shared/model/group-by.js';
 import type { Problem } from '../../shared/model/problem.js';
-import { label, titled } from '../render.js';
+import { label } from '../render/text.js';
+import { titled } from '../render/problems.js';
 
-const indented = (lines: string[]): string[] => lines.map((line) => `  ${line}`);
 const fact = (title: string, value: string | undefined): string[] => (value ? [`${title} ${value}`] : []);
 const trouble = (title: string, problem: Problem | undefined): string[] => (problem ? titled(title, problem) : []);
 

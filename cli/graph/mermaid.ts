@@ -2,7 +2,7 @@ import { groupBy } from '../../shared/model/group-by.js';
 import { caseless, ResourceId } from '../../shared/model/resource-id.js';
 import { namesFor } from '../plan/names.js';
 import type { DeleteState } from '../removal/removal-graph.js';
-import { counted } from '../render.js';
+import { counted } from '../render/text.js';
 import { plain } from '../terminal.js';
 import type { Drawing, Member } from './boxes.js';
 

@@ -2,7 +2,7 @@ import type { StackView } from '../../shared/api/shapes/stack.js';
 import { exclusionsLostCode, outputsLostCode } from '../../shared/model/native-stack.js';
 import type { DenySettings } from '../../shared/model/protection.js';
 import { ResourceId } from '../../shared/model/resource-id.js';
-import { titled } from '../render.js';
+import { titled } from '../render/problems.js';
 
 type NativeStackView = NonNullable<StackView['properties']['nativeStack']>;
 

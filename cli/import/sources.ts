@@ -1,3 +1,4 @@
+import { groupType } from '../../shared/model/resource-id.js';
 import type { ImportSources } from '../../shared/model/import.js';
 import { ResourceId } from '../../shared/model/resource-id.js';
 import { deploymentType, stackType } from '../../shared/model/stack.js';
@@ -12,7 +13,6 @@ export interface SourceFlags {
   resource?: string[];
 }
 
-const groupType = 'Microsoft.Resources/resourceGroups';
 
 /** `scope` is asked only for a name, so that an id needs no subscription beside it. */
 export function sourcesOf(flags: SourceFlags, scope: () => ResourceId): ImportSources {

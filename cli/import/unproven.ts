@@ -3,7 +3,7 @@ import { groupBy } from '../../shared/model/group-by.js';
 import type { Problem } from '../../shared/model/problem.js';
 import { unprovenCode } from '../../shared/model/proof.js';
 import { ResourceId } from '../../shared/model/resource-id.js';
-import { label } from '../render.js';
+import { label } from '../render/text.js';
 
 export const unprovenIn = ({ properties }: StackView): ResourceView[] =>
   properties.resources.filter(({ reason }) => reason?.code === unprovenCode);

@@ -3,7 +3,7 @@ import type { PlanView } from '../../shared/api/shapes/plan.js';
 import { ProblemError } from '../../shared/model/problem.js';
 import { validationFailedCode } from '../../shared/model/stack.js';
 import { FailedError } from '../exit-codes.js';
-import { titled } from '../render.js';
+import { titled } from '../render/problems.js';
 import { confirm, printNote } from '../terminal.js';
 import { UnavailableError } from '../unavailable.js';
 import { planLines } from './render.js';

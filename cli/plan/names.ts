@@ -1,5 +1,5 @@
 import { ResourceId } from '../../shared/model/resource-id.js';
-import { label } from '../render.js';
+import { label } from '../render/text.js';
 
 /** Names these resources shortly, yet no two alike: each gets its group or subscription where those differ. */
 export function namesFor(texts: string[]): (text: string) => string {

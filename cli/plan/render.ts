@@ -1,9 +1,11 @@
+import { groupBy } from '../../shared/model/group-by.js';
+import { indented } from '../render/text.js';
 import type { PlanView } from '../../shared/api/shapes/plan.js';
 import { roundsOf } from '../../shared/model/delete-order.js';
 import type { PlannedAction, PlannedChange } from '../../shared/model/plan.js';
 import type { Problem } from '../../shared/model/problem.js';
 import { caseless } from '../../shared/model/resource-id.js';
-import { titled } from '../render.js';
+import { titled } from '../render/problems.js';
 import { namesFor } from './names.js';
 
 type Name = (id: string) => string;
@@ -28,7 +30,6 @@ const sections: [Section, heading: string, count: string][] = [
 /** How many resources that share a reason are named, unless all are asked for. Any other section names every one. */
 const namedMax: Partial<Record<Section, number>> = { keep: 0, create: 30, modify: 30 };
 
-const indented = (lines: string[]): string[] => lines.map((line) => `  ${line}`);
 
 /** The reason for keeping a resource does not say why it is listed as modified. */
 const modifyNote = 'ARM expects the deployment to change the properties of these.';
@@ -71,22 +72,11 @@ export function planCounts(plan: PlanView): string {
   return `Plan: ${counts.join(', ')}${purged > 0 ? `, ${purged} to purge` : ''}.${later}${doubt}`;
 }
 
-function grouped<Item, Key>(items: Item[], keyOf: (item: Item) => Key): Map<Key, Item[]> {
-  const groups = new Map<Key, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key) ?? [];
-    group.push(item);
-    groups.set(key, group);
-  }
-  return groups;
-}
-
 const reasonText = ({ code, message, nextStep }: Problem): string =>
   `${message} (${code})${nextStep ? ` ${nextStep}` : ''}`;
 
 const byReason = (changes: PlannedChange[]): [string, PlannedChange[]][] => [
-  ...grouped(changes, ({ reason }) => reasonText(reason)),
+  ...groupBy(changes, ({ reason }) => reasonText(reason)),
 ];
 
 /** Each reason once, with its resources beneath. */
@@ -110,8 +100,8 @@ function deleteLines(changes: PlannedChange[], order: NonNullable<PlanView['orde
   const sent = new Set(changes.flatMap((change) => (change.with ? [] : caseless(change.id))));
   const carrierOf = (change: PlannedChange): string | undefined =>
     change.with && sent.has(caseless(change.with)) ? caseless(change.with) : undefined;
-  const carried = grouped(changes, carrierOf);
-  const byRound = grouped(carried.get(undefined) ?? [], ({ id }) => roundOf.get(caseless(id)) ?? Infinity);
+  const carried = groupBy(changes, carrierOf);
+  const byRound = groupBy(carried.get(undefined) ?? [], ({ id }) => roundOf.get(caseless(id)) ?? Infinity);
   return [
     ...[...notes].map(([reason, note]) => `${note} ${reason}`.trimStart()),
     ...[...byRound]

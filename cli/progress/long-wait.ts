@@ -1,4 +1,4 @@
-import { label } from '../render.js';
+import { label } from '../render/text.js';
 import { elapsed, phraseOf, refusalOf, resourcesIn, type WatchState } from './state.js';
 
 const namedMax = 3;

@@ -1,7 +1,7 @@
 import type { TraceView } from '../../shared/api/shapes/operation.js';
 import type { ResourceEvent } from '../../shared/model/operation.js';
 import { ResourceId } from '../../shared/model/resource-id.js';
-import { counted, label } from '../render.js';
+import { counted, label } from '../render/text.js';
 
 const linesPerKindMax = 12;
 

@@ -4,7 +4,7 @@ import { type Problem, ProblemError } from '../../shared/model/problem.js';
 import { stackBusyCode } from '../../shared/model/source.js';
 import type { DeclaredStack } from '../changes/declaration.js';
 import { planDelete, planDeployment } from '../plan/request.js';
-import { counted } from '../render.js';
+import { counted } from '../render/text.js';
 import { deleteQueryOf, type UnmanageChoice } from '../unmanage.js';
 import type { PushContext } from './context.js';
 import type { Deployments } from './deploying.js';

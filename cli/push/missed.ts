@@ -4,7 +4,7 @@ import { firstFew, type Problem, ProblemError } from '../../shared/model/problem
 import { caseless } from '../../shared/model/resource-id.js';
 import type { DeclaredStack } from '../changes/declaration.js';
 import { short } from '../changes/range.js';
-import { counted, label } from '../render.js';
+import { counted, label } from '../render/text.js';
 import type { PushContext } from './context.js';
 import { isDeployedAsDeclared } from './currency.js';
 import { titleOf } from './outcome.js';

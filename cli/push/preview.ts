@@ -1,9 +1,11 @@
+import { markdownTable } from '../render/markdown.js';
 import type { PlannedAction } from '../../shared/model/plan.js';
 import type { Declarations } from '../changes/declaration.js';
 import { changesMarkdown, entryOf, skippedJson } from '../changes/render.js';
-import { cell, code, codeBlock } from '../markdown.js';
+import { cell, code, codeBlock } from '../render/markdown.js';
 import { planLines } from '../plan/render.js';
-import { counted, titled } from '../render.js';
+import { counted } from '../render/text.js';
+import { titled } from '../render/problems.js';
 import type { Forecast } from './forecast.js';
 import { titleOf } from './outcome.js';
 import type { Plan } from './plan.js';
@@ -79,7 +81,6 @@ function resourcesMarkdown(forecasts: Forecast[]): string[] {
   if (forecasts.length === 0) return [];
   // A long summary is cut short, so deletes come first.
   const all = forecasts.toSorted((a, b) => countOf([b], 'delete') - countOf([a], 'delete'));
-  const row = (cells: string[]): string => `| ${cells.join(' | ')} |`;
   const figure = (each: Forecast, action: Column): string => {
     const count = countOf([each], action);
     const text = each.plan ? `${count}${isPartial(each) ? '?' : ''}` : '?';
@@ -91,9 +92,7 @@ function resourcesMarkdown(forecasts: Forecast[]): string[] {
     '',
     totalsOf(all),
     '',
-    row(['Stack', ...columns.map(([, heading]) => heading)]),
-    row(['---', ...columns.map(() => '--:')]),
-    ...all.map((each) => row([cell(titleOf(each.stack)), ...columns.map(([action]) => figure(each, action))])),
+    ...markdownTable(['Stack', ...columns.map(([, heading]) => heading)], all.map((each) => [cell(titleOf(each.stack)), ...columns.map(([action]) => figure(each, action))]), ['---', ...columns.map(() => '--:')]),
     ...all.flatMap((each) => ['', `#### ${code(titleOf(each.stack))}`, ...codeBlock(forecastLines(each))]),
   ];
 }

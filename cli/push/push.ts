@@ -2,7 +2,7 @@ import type { StackView } from '../../shared/api/shapes/stack.js';
 import { refuseIfAny } from '../../shared/model/validation.js';
 import type { DeclaredStack } from '../changes/declaration.js';
 import { inOrder } from '../changes/order.js';
-import { counted } from '../render.js';
+import { counted } from '../render/text.js';
 import type { UnmanageChoice } from '../unmanage.js';
 import type { PushContext } from './context.js';
 import { type Deployments, deployAll } from './deploying.js';

@@ -8,7 +8,7 @@ import type { Snapshot } from '../changes/snapshot.js';
 import type { Client } from '../client.js';
 import { exitCodes } from '../exit-codes.js';
 import { unlessInterrupted } from '../interrupt.js';
-import { codeBlock } from '../markdown.js';
+import { codeBlock } from '../render/markdown.js';
 import { findService, type TargetOptions } from '../target.js';
 import { confirm, printNote } from '../terminal.js';
 import { forecastAll } from './forecast.js';

@@ -16,7 +16,7 @@ import { confirmableIn, unprovenIn } from '../import/unproven.js';
 import { planLines } from '../plan/render.js';
 import { planDelete } from '../plan/request.js';
 import { follow } from '../progress.js';
-import { titled } from '../render.js';
+import { titled } from '../render/problems.js';
 import { confirm, printJson, printNote, printResult } from '../terminal.js';
 import { deleteQueryOf, extrasOf } from '../unmanage.js';
 import { watchOperation } from '../watching.js';

@@ -1,6 +1,5 @@
 // The data directories of this user's `ebb dev` runs, one file each, so that runs never write to the same file.
 // It is only a convenience: where the home directory cannot be used, `--data-dir` still finds a run.
-
 import { createHash } from 'node:crypto';
 import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';

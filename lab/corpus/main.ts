@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { Command } from 'commander';
 import { exitCodes } from '../../cli/exit-codes.js';
 import { invalidFile } from '../../cli/file-errors.js';
-import { titled } from '../../cli/render.js';
+import { titled } from '../../cli/render/problems.js';
 import { printNote, printResult } from '../../cli/terminal.js';
 import { writeJson } from '../../shared/model/json.js';
 import { ProblemError } from '../../shared/model/problem.js';

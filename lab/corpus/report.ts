@@ -1,3 +1,4 @@
+import { markdownTable } from '../../cli/render/markdown.js';
 import { groupBy } from '../../shared/model/group-by.js';
 import { type Failure, type FailureKind, failureKinds, type Outcome, type Trial } from './outcome.js';
 
@@ -13,8 +14,7 @@ const cell = (value: string | number): string =>
 
 function table(heads: string[], rows: (string | number)[][]): string[] {
   if (rows.length === 0) return [];
-  const line = (cells: (string | number)[]): string => `| ${cells.map(cell).join(' | ')} |`;
-  return ['', line(heads), line(heads.map(() => '---')), ...rows.map(line)];
+  return ['', ...markdownTable(heads.map(cell), rows.map((row) => row.map(cell)))];
 }
 
 const topFolder = ({ path }: { path: string }): string => (path.includes('/') ? (path.split('/')[0] ?? '') : '.');

@@ -1,3 +1,5 @@
+import { markdownTable } from '../../cli/render/markdown.js';
+
 export interface Row {
   measure: string;
   figure: string;
@@ -33,14 +35,5 @@ export const faultsRow = (measure: string, faults: string[]): Row => ({
   target: { text: '0', isMet: faults.length === 0 },
 });
 
-export const markdownTable = (rows: Row[]): string[] =>
-  [
-    ['Measure', 'Figure', 'Target', 'Met'],
-    ['---', '---', '---', '---'],
-    ...rows.map(({ measure, figure, target }) => [
-      measure,
-      figure,
-      target?.text ?? '',
-      target ? (target.isMet ? 'yes' : '**no**') : '',
-    ]),
-  ].map((cells) => `| ${cells.join(' | ')} |`);
+export const figuresTable = (rows: Row[]): string[] =>
+  markdownTable(['Measure', 'Figure', 'Target', 'Met'], rows.map(({ measure, figure, target }) => [measure, figure, target?.text ?? '', target ? (target.isMet ? 'yes' : '**no**') : '']));

@@ -8,7 +8,7 @@ import { errorMessage } from '../../infra/local/errors.js';
 import { InterruptedError, Rig } from '../processes/rig.js';
 import { measureAccepting } from './accept.js';
 import { measureDelay } from './delay.js';
-import { markdownTable } from './figures.js';
+import { figuresTable } from './figures.js';
 import { measureKills } from './kills.js';
 import type { Options } from './options.js';
 
@@ -29,7 +29,7 @@ async function run(chosen: Name[], options: Options): Promise<number> {
   for (const name of chosen) {
     printNote(`Measuring "${name}".`);
     const { rows, faults } = await Rig.run((rig) => measures[name](rig, options));
-    for (const line of ['', `### ${name}`, '', ...markdownTable(rows)]) printResult(line);
+    for (const line of ['', `### ${name}`, '', ...figuresTable(rows)]) printResult(line);
     for (const fault of faults.slice(0, faultsShownMax)) printNote(fault);
     faultCount += faults.length;
   }

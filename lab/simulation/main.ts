@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
-import { counted, table } from '../../cli/render.js';
+import { counted, table } from '../../cli/render/text.js';
 import { printNote, printResult } from '../../cli/terminal.js';
 import { readOptions } from './options.js';
 import type { Run } from './simulate.js';

@@ -1,4 +1,4 @@
-import type { RecordName } from './head.js';
+import type { RecordName } from './record-name.js';
 import type { LedgerEntry } from './ledger.js';
 import type { Problem } from './problem.js';
 import { ResourceId } from './resource-id.js';

@@ -1,22 +1,19 @@
+import type { Phase } from './phase.js';
+import type { RecordName } from './record-name.js';
 import type { ClaimKey } from './claim.js';
 import type { CleanupRun } from './cleanup.js';
 import type { Countdown } from './countdown.js';
 import type { DeploymentHistory } from './deployment-history.js';
 import type { DeploymentReading } from './deployment-reading.js';
-import type { Testimony } from './import.js';
 import type { ImportedNativeStack } from './native-stack.js';
 import type { Activity, OperationKind } from './operation.js';
 import type { Problem } from './problem.js';
 import type { Guard } from './protection.js';
-import type { Attempt, Lesson, RemovalProgress } from './removal.js';
 import type { ResourceCounts } from './resource-counts.js';
 import type { PendingRemovals, Selection } from './selection.js';
 import type { Source } from './source.js';
 import type { TemplateVersions, UnmanagePolicy } from './stack.js';
 import type { ResourceWithoutId } from './without-id.js';
-
-/** The name of an immutable record. It starts with the id of the operation that wrote it. */
-export type RecordName = string;
 
 /** A stack's one mutable root. Every change to the stack commits under its version. */
 export interface StackHead {
@@ -115,91 +112,6 @@ export interface RunningOperation {
   phase: Phase;
 }
 
-export interface DeploymentJob {
-  deploymentId: string;
-  definition: RecordName;
-  /** The encrypted template and parameters. */
-  input: RecordName;
-  /** What has left the template stays until a request resumes its removal: as asked, or as its caller may not unprotect it. */
-  holdsRemoval?: true | 'protected';
-  approval?: RecordName;
-}
-
-/** The records of a survey: the resources to read, and then what each step found. */
-export interface SurveyRecords {
-  members: RecordName;
-  parts: RecordName[];
-}
-
-/** What a plan is made from, beside the inventory. It is kept, because ARM's answers can call for a new plan. */
-interface PlanSources {
-  /** Absent when the request deletes nothing. */
-  survey?: SurveyRecords;
-  lessons?: Lesson[];
-}
-
-export interface PlanPhase extends PlanSources {
-  name: 'plan';
-  /** When planning again: the work that the earlier plan had under way, by resource key. */
-  resumed?: { attempts: Record<string, Attempt>; plan: RecordName; progress: RemovalProgress };
-}
-
-export interface WavePhase extends PlanSources {
-  name: 'wave';
-  plan: RecordName;
-  progress: RemovalProgress;
-}
-
-/** Progress through a record of changes to protection. */
-export interface ProtectionWork {
-  changes: RecordName;
-  /** How many have been taken up. */
-  taken: number;
-  /** Those to try again, by their place in the record, each with its failed tries. */
-  again: Record<number, number>;
-}
-
-/** A cancel changes what is to be protected, since it stops the removal. */
-export type Course = 'running' | 'canceled';
-
-/** The first phase of an operation that starts with neither a deployment nor a survey. */
-export type OpeningPhase =
-  | { name: 'gather'; sources: RecordName; awaited?: string }
-  /** Without `named`, it confirms all that it may. */
-  | { name: 'confirm'; named?: RecordName };
-
-export interface ProvePhase {
-  name: 'prove';
-  gathered: RecordName;
-  /** The place of the deployment whose turn it is, and as much of it as has been read. */
-  next: number;
-  current?: Testimony;
-  testimony: RecordName[];
-  /** That deployment, while it is still running. */
-  awaited?: string;
-}
-
-export type Phase =
-  | { name: 'settle'; job?: DeploymentJob; opening?: OpeningPhase }
-  | OpeningPhase
-  | ProvePhase
-  | { name: 'adopt'; gathered: RecordName; testimony: RecordName[]; parts: RecordName[] }
-  | { name: 'retire'; poll?: string; mayBeRunning?: boolean }
-  | { name: 'unlock'; job: DeploymentJob; work?: ProtectionWork }
-  | { name: 'trim'; job: DeploymentJob; giveUpAt?: number }
-  | { name: 'validate'; job: DeploymentJob; poll?: string }
-  | { name: 'claim'; job: DeploymentJob; predicted: RecordName; waiting?: { stack: string; waits: number } }
-  | { name: 'submit'; job: DeploymentJob; mayBeRunning: boolean }
-  | { name: 'watch'; job: DeploymentJob; polls: number; missing: number; done: number }
-  | { name: 'read'; job: DeploymentJob; reading: DeploymentReading; error?: Problem }
-  | { name: 'select' }
-  | { name: 'survey'; survey?: SurveyRecords }
-  | { name: 'review'; survey: SurveyRecords }
-  | { name: 'reconcile'; survey?: SurveyRecords; protectedAs?: Course }
-  | { name: 'protect'; survey?: SurveyRecords; work: ProtectionWork; course: Course }
-  | PlanPhase
-  | WavePhase;
-
 /** A call that ARM may still be working on after its operation ended. */
 export type UnsettledCall = {
   /** Until then a stalled worker might yet send it, so finding nothing proves nothing. */
@@ -247,5 +159,3 @@ export function activityOf({ kind, phase, selection }: RunningOperation): Activi
   }
 }
 
-export const jobOf = (phase: Phase | undefined): DeploymentJob | undefined =>
-  phase && 'job' in phase ? phase.job : undefined;

@@ -1,5 +1,4 @@
 import type { DeploymentReading } from './deployment-reading.js';
-import type {} from './head.js';
 import type { ImportedNativeStack } from './native-stack.js';
 import { ProblemError } from './problem.js';
 import { ResourceId } from './resource-id.js';

@@ -1,6 +1,6 @@
 import type { ClaimKey } from './claim.js';
 import type { Countdown } from './countdown.js';
-import type { RecordName } from './head.js';
+import type { RecordName } from './record-name.js';
 import type { Problem } from './problem.js';
 import { type Dependencies, noDeleteCode, type TemplateVersions } from './stack.js';
 

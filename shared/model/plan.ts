@@ -1,5 +1,6 @@
 import type { OrderedDelete } from './delete-order.js';
-import type { RecordName, SurveyRecords } from './head.js';
+import type { RecordName } from './record-name.js';
+import type { SurveyRecords } from './phase.js';
 import type { Problem } from './problem.js';
 import type { Sealed } from './sealed.js';
 import type { UnmanagePolicy } from './stack.js';

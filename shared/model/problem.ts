@@ -49,3 +49,6 @@ export function attempt<Value>(work: () => Value): Value | ProblemError {
     throw error;
   }
 }
+
+/** How many `details` the error of an operation gives. */
+export const causesShownMax = 10;

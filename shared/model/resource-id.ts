@@ -1,5 +1,6 @@
 export type ResourceKind = 'subscription' | 'resourceGroup' | 'managementGroup' | 'resource';
 
+export const groupType = 'Microsoft.Resources/resourceGroups';
 const managementGroupType = 'Microsoft.Management/managementGroups';
 
 /** Far more than any real id has. Each ancestor holds its own key, so cost grows with the square of this. */
@@ -70,7 +71,7 @@ export class ResourceId {
       } else if (!id && caseless(word) === 'subscriptions') {
         id = new ResourceId(path, 'Microsoft.Resources/subscriptions', name, undefined, 'subscription');
       } else if (id?.kind === 'subscription' && caseless(word) === 'resourcegroups') {
-        id = new ResourceId(path, 'Microsoft.Resources/resourceGroups', name, id, 'resourceGroup');
+        id = new ResourceId(path, groupType, name, id, 'resourceGroup');
       } else if (id?.kind === 'resource' || id?.kind === 'managementGroup') {
         id = new ResourceId(path, `${id.type}/${word}`, name, id);
       } else {

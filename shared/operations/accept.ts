@@ -1,6 +1,8 @@
 import { type Requester, requireAllowed } from '../model/access.js';
 import { deploymentNameOf } from '../model/deployment-name.js';
-import type { DeploymentJob, RecordName, StackHead } from '../model/head.js';
+import type { DeploymentJob } from '../model/phase.js';
+import type { RecordName } from '../model/record-name.js';
+import type { StackHead } from '../model/head.js';
 import { ProblemError } from '../model/problem.js';
 import { regionKey } from '../model/region.js';
 import { ResourceId } from '../model/resource-id.js';

@@ -1,6 +1,8 @@
 import { type Requester, requireAllowed } from '../model/access.js';
 import { durationMs } from '../model/duration.js';
-import type { DeploymentJob, OpeningPhase, RecordName, RunningOperation, StackHead } from '../model/head.js';
+import type { DeploymentJob, OpeningPhase } from '../model/phase.js';
+import type { RecordName } from '../model/record-name.js';
+import type { RunningOperation, StackHead } from '../model/head.js';
 import { ProblemError } from '../model/problem.js';
 import type { ResourceId } from '../model/resource-id.js';
 import { stopped } from '../model/selection.js';

@@ -1,4 +1,5 @@
-import { activityOf, jobOf, type RunningOperation, type StackHead } from '../model/head.js';
+import { activityOf, type RunningOperation, type StackHead } from '../model/head.js';
+import { jobOf } from '../model/phase.js';
 import type { Operation, TraceEntry } from '../model/operation.js';
 import { abridged } from '../model/problem.js';
 import { countsOf, type ResourceCounts } from '../model/resource-counts.js';

@@ -1,5 +1,4 @@
 import type { DeploymentReading } from '../model/deployment-reading.js';
-import type {} from '../model/head.js';
 import { inParallel } from '../model/parallel.js';
 import { caseless, ResourceId } from '../model/resource-id.js';
 import { deploymentType } from '../model/stack.js';

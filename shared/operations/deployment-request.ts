@@ -1,4 +1,4 @@
-import type { DeploymentJob } from '../model/head.js';
+import type { DeploymentJob } from '../model/phase.js';
 import { ResourceId } from '../model/resource-id.js';
 import type { DeploymentInput, StackDefinition } from '../model/stack.js';
 import type { DeploymentRequest } from './ports/arm.js';

@@ -1,6 +1,7 @@
 import { type Claim, claimKeyOf, markOf, noClaim } from '../model/claim.js';
 import { cleanupOf, isCleanup } from '../model/cleanup.js';
-import { jobOf, type StackHead } from '../model/head.js';
+import { jobOf } from '../model/phase.js';
+import { type StackHead } from '../model/head.js';
 import { isHolder, isOpen, type LedgerEntry } from '../model/ledger.js';
 import type { Operation } from '../model/operation.js';
 import { inParallel } from '../model/parallel.js';

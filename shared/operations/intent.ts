@@ -1,4 +1,4 @@
-import type { Phase } from '../model/head.js';
+import type { Phase } from '../model/phase.js';
 import type { Findings, Step } from './step.js';
 
 /** Awaited before each write to claims or to ARM. The check that it gives must pass just before a call is sent. */

@@ -1,4 +1,5 @@
-import { activityOf, jobOf, type RunningOperation } from '../model/head.js';
+import { activityOf, type RunningOperation } from '../model/head.js';
+import { jobOf } from '../model/phase.js';
 import type { StepMessage } from '../model/message.js';
 import { ProblemError } from '../model/problem.js';
 import { ResourceId } from '../model/resource-id.js';

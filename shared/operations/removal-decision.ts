@@ -1,5 +1,5 @@
 import { type Claims, claimKeyOf } from '../model/claim.js';
-import type { PlanPhase } from '../model/head.js';
+import type { PlanPhase } from '../model/phase.js';
 import type { Problem } from '../model/problem.js';
 import { caseless, ResourceId } from '../model/resource-id.js';
 import { isSelected } from '../model/selection.js';

@@ -1,4 +1,4 @@
-import type { RecordName } from '../model/head.js';
+import type { RecordName } from '../model/record-name.js';
 import { readJson, writeJson } from '../model/json.js';
 import type { ResourceId } from '../model/resource-id.js';
 import type { DeploymentInput } from '../model/stack.js';

@@ -1,5 +1,6 @@
 import { type Claims, claimKeyOf } from '../model/claim.js';
-import { jobOf, type StackHead } from '../model/head.js';
+import { jobOf } from '../model/phase.js';
+import { type StackHead } from '../model/head.js';
 import type { JsonObject } from '../model/json.js';
 import type { Operation } from '../model/operation.js';
 import type { ResourceId } from '../model/resource-id.js';

@@ -1,4 +1,5 @@
-import type { Phase, RunningOperation, StackHead } from '../model/head.js';
+import type { Phase } from '../model/phase.js';
+import type { RunningOperation, StackHead } from '../model/head.js';
 import type { Notice } from '../model/notice.js';
 import type { ResourceEvent, TraceEntry } from '../model/operation.js';
 import type { Problem } from '../model/problem.js';

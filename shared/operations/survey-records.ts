@@ -1,4 +1,4 @@
-import type { SurveyRecords } from '../model/head.js';
+import type { SurveyRecords } from '../model/phase.js';
 import type { Sighting, Survey, SurveyPart } from '../model/survey.js';
 import type { Member } from '../planning/members.js';
 import type { Step } from './step.js';

@@ -1,5 +1,4 @@
 import type { DeploymentReading } from '../model/deployment-reading.js';
-import type {} from '../model/head.js';
 import type { Testimony } from '../model/import.js';
 import { caseless } from '../model/resource-id.js';
 import type { Dependencies, ManagedResource, Reads } from '../model/stack.js';

@@ -1,6 +1,5 @@
 import type { Catalog } from '../catalog/catalog.js';
 import type { DeploymentReading } from '../model/deployment-reading.js';
-import type {} from '../model/head.js';
 import { caseless, ResourceId } from '../model/resource-id.js';
 import type { ManagedResource, Ownership, UnmanagePolicy } from '../model/stack.js';
 

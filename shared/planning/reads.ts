@@ -1,7 +1,6 @@
 import { type ClaimKey, usesOf } from '../model/claim.js';
 import type { DeploymentReading } from '../model/deployment-reading.js';
 import { groupBy } from '../model/group-by.js';
-import type {} from '../model/head.js';
 import { caseless, ResourceId } from '../model/resource-id.js';
 import { deploymentType, generationsOf, type ManagedResource, type Reads } from '../model/stack.js';
 

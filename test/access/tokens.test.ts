@@ -187,6 +187,7 @@ const opened = {
   deploy: [
     ...planning,
     ...sparing,
+    'import',
     'detachResource',
     'repairProtection',
     'addWebhook',
@@ -198,6 +199,8 @@ const opened = {
     ...planning,
     ...sparing,
     'deleteStack',
+    'confirmResources',
+    'retireNativeStack',
     'deleteResource',
     'forgetResource',
     'scheduleDetached',

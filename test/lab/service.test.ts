@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { markdownTable, percentile, ratioRow } from '../../lab/service/figures.js';
+import { figuresTable, percentile, ratioRow } from '../../lab/service/figures.js';
 import { faultsIn } from '../../lab/service/verdict.js';
 
 const group = '/subscriptions/s/resourcegroups/stack-0001';
@@ -79,7 +79,7 @@ test('a percentile is a measured value, by nearest rank', () => {
 });
 
 test('a ratio that only rounds to its target misses it', () => {
-  expect(markdownTable([ratioRow('Near', 10.04, 10), ratioRow('At', 10, 10)]).slice(2)).toEqual([
+  expect(figuresTable([ratioRow('Near', 10.04, 10), ratioRow('At', 10, 10)]).slice(2)).toEqual([
     '| Near | 10.0 × | at most 10 × | **no** |',
     '| At | 10.0 × | at most 10 × | yes |',
   ]);

@@ -1,51 +1,19 @@
 // The commands that only read, in this process, against a world's API.
-import { Command } from 'commander';
-import { expect, onTestFinished, test, vi } from 'vitest';
-import { addInspectCommands } from '../../cli/flags/inspect.js';
+import { expect, test } from 'vitest';
+import { commandIn, inGroupOf } from '../support/command.js';
 import { grantTo, worldWithGrants } from '../support/callers.js';
 import { letGo } from '../support/ledger.js';
 import { example, firewall, identities, identity, idIn, stackPath, template } from '../support/templates.js';
 import { useWorlds } from '../support/world.js';
 
 const newWorld = useWorlds();
-const url = 'https://ebb.test';
 
-function commandIn(world) {
-  const realFetch = globalThis.fetch;
-  vi.stubGlobal('fetch', async (target, init) => {
-    if (!String(target).startsWith(url)) return realFetch(target, init);
-    if (String(target).includes('/plans/')) await world.run();
-    return world.fetchApi(target, init);
-  });
-  onTestFinished(() => vi.unstubAllGlobals());
-  const inGroup = ['--subscription', world.subscription.split('/')[2], '-g', 'rg'];
-
-  return async (...words) => {
-    const output = { stdout: '', stderr: '' };
-    const spies = Object.keys(output).map((name) =>
-      vi.spyOn(process[name], 'write').mockImplementation((text) => {
-        output[name] += text;
-        return true;
-      }),
-    );
-    const program = new Command().exitOverride();
-    addInspectCommands(program, (code) => expect(code).toBe(0));
-    const token = world.headers.get('authorization').split(' ')[1];
-    const scope = words[0] === 'list' ? [] : inGroup;
-    try {
-      await program.parseAsync([...words, ...scope, '--url', url, '--token', token], { from: 'user' });
-    } finally {
-      for (const spy of spies) spy.mockRestore();
-    }
-    return output;
-  };
-}
-
+const refusal = (words) => ({ code: expect.toBeOneOf([1, 2]), stderr: expect.stringContaining(words) });
 const json = ({ stdout }) => JSON.parse(stdout);
 
 test('explain says why a resource is held, and what to do', async () => {
   const world = await newWorld();
-  const ebb = commandIn(world);
+  const ebb = commandIn(world, inGroupOf(world));
   const shared = await world.stackInGroup('shared');
   await world.deploy(shared, example('shared-and-app/shared'));
   await world.deploy(await world.stackInGroup('app'), example('shared-and-app/app'));
@@ -63,7 +31,7 @@ test('explain says why a resource is held, and what to do', async () => {
 
 test("explain gives a type's remedies only for a resource that is stuck", async () => {
   const world = await newWorld();
-  const ebb = commandIn(world);
+  const ebb = commandIn(world, inGroupOf(world));
   const app = await world.stackInGroup('app');
   await world.deploy(await world.stackInGroup('shared'), example('shared-and-app/shared'));
   await world.deploy(app, example('shared-and-app/app'));
@@ -77,7 +45,7 @@ test("explain gives a type's remedies only for a resource that is stuck", async 
 
 test('explain finds what is detached by its name, and refuses a name that fits none or several', async () => {
   const world = await newWorld();
-  const ebb = commandIn(world);
+  const ebb = commandIn(world, inGroupOf(world));
   await letGo(world, 'former', [identity('loose'), identity('twin')], 'P7D');
   await world.deploy(await world.stackInGroup(), template([firewall('twin')]));
 
@@ -86,14 +54,14 @@ test('explain finds what is detached by its name, and refuses a name that fits n
     idIn(world.group, identity('twin')),
   );
   expect((await ebb('explain', idIn(world.group, identity('stray')))).stdout).toContain('Ebb knows nothing of it');
-  await expect(ebb('explain', 'twin')).rejects.toThrow('2 resources are named "twin"');
-  await expect(ebb('explain', 'stray')).rejects.toThrow('No resource named "stray"');
-  await expect(ebb('explain', '/subscriptions/s/resourceGroups')).rejects.toThrow('is not the id or name');
+  expect(await ebb('explain', 'twin')).toMatchObject(refusal('2 resources are named "twin"'));
+  expect(await ebb('explain', 'stray')).toMatchObject(refusal('No resource named "stray"'));
+  expect(await ebb('explain', '/subscriptions/s/resourceGroups')).toMatchObject(refusal('is not the id or name'));
 });
 
 test('graph draws the order without deleting, and then the teardown with its states', async () => {
   const world = await newWorld();
-  const ebb = commandIn(world);
+  const ebb = commandIn(world, inGroupOf(world));
   const stack = await world.stackInGroup();
   await world.deploy(stack, template([identity('base'), firewall('top', { dependsOn: ['base'] })]));
 
@@ -109,7 +77,7 @@ test('graph draws the order without deleting, and then the teardown with its sta
   expect(planned.stderr).toContain('2 DELETEs in 2 rounds.');
   expect(await world.cloud.deletes()).toEqual([]);
   expect((await ebb('graph', 'stack', '--operation', 'latest')).stdout).toContain('Nothing is deleted');
-  await expect(ebb('graph', 'stack', '--operation', '..')).rejects.toThrow('is not the id of an operation');
+  expect(await ebb('graph', 'stack', '--operation', '..')).toMatchObject(refusal('is not the id of an operation'));
 
   await world.cloud.fault({ method: 'DELETE', path: '/top', effect: 'hang' });
   const operation = await world.startDelete(stack);
@@ -129,7 +97,7 @@ test('graph draws the order without deleting, and then the teardown with its sta
 
 test("history lists a deleted stack's operations, newest first", async () => {
   const world = await newWorld();
-  const ebb = commandIn(world);
+  const ebb = commandIn(world, inGroupOf(world));
   const stack = await world.stackInGroup();
   const made = await world.deploy(stack, identities('a', 'b'));
   const gone = await world.delete(stack);
@@ -140,7 +108,7 @@ test("history lists a deleted stack's operations, newest first", async () => {
   ]);
   expect((await ebb('history', 'stack', '--limit', '1')).stderr).toMatch(/^1 operation.*older ones/);
   expect(json(await ebb('history', 'stack', '--limit', '0', '--json'))).toHaveLength(2);
-  await expect(ebb('history', 'never')).rejects.toMatchObject({ problem: { code: 'DeploymentStackResourceNotFound' } });
+  expect(await ebb('history', 'never')).toMatchObject(refusal('DeploymentStackResourceNotFound'));
 });
 
 test('list --all gives the stacks of every scope that the caller may read, those in trouble first', async () => {
@@ -148,7 +116,7 @@ test('list --all gives the stacks of every scope that the caller may read, those
     grantTo('admin', ['deploy', 'delete'], [subscription]),
     grantTo('team', ['read'], [stackPath(`${subscription}/resourceGroups/rg`, 'calm')]),
   ]);
-  const ebb = commandIn(world);
+  const ebb = commandIn(world, inGroupOf(world));
   await world.as('admin');
   await world.deploy(world.stack, template([]));
   await world.deploy(await world.stackInGroup('calm'), identities('a'));

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { commandIn } from '../support/command.js';
+import { commandIn, inGroupOf } from '../support/command.js';
 import { expectAsPlanned } from '../support/plans.js';
 import { deploymentAt, importInto, post, prune, standings, warningsOf } from '../support/takeover.js';
 import { example, groupWith, identities, identity, idIn, names, stackPath, template } from '../support/templates.js';
@@ -130,7 +130,7 @@ describe('retiring', () => {
   test('by the commands', async () => {
     const { world, stack, isNativeThere } = await nativeInGroup({ mode: 'denyDelete' });
     await prune(world.cloud, world.group);
-    const ebb = commandIn(world);
+    const ebb = commandIn(world, inGroupOf(world));
 
     const imported = await ebb('import', 'web', '--stack', 'web');
     expect(imported.stdout).toMatch(/Unproven, so detached and never deleted \(2\).*0 owned, 2 unproven\.\n$/s);

@@ -4,8 +4,8 @@ import { runCommand } from '../../dist/cli/run.js';
 
 const url = 'https://ebb.test';
 
-/** The world works off its queue whenever the command polls. Run one command at a time. */
-export function commandIn(world) {
+/** The world works off its queue whenever the command polls. Run one command at a time. Each gets `flags` too. */
+export function commandIn(world, flags = []) {
   const realFetch = globalThis.fetch;
   vi.stubGlobal('fetch', async (target, init) => {
     if (!String(target).startsWith(url)) return realFetch(target, init);
@@ -25,9 +25,12 @@ export function commandIn(world) {
       }),
     );
     try {
-      return { code: await runCommand(words), ...output };
+      return { code: await runCommand([...words, ...flags]), ...output };
     } finally {
       for (const spy of spies) spy.mockRestore();
     }
   };
 }
+
+/** The flags that name a world's group. */
+export const inGroupOf = (world) => ['--subscription', world.subscription.split('/')[2], '-g', 'rg'];

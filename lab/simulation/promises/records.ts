@@ -1,5 +1,5 @@
 // Of ARM's deployment history, Ebb deletes only what its stacks have done with.
-import { jobOf } from '../../../shared/model/head.js';
+import { jobOf } from '../../../shared/model/phase.js';
 import { crowdCorrelationId } from '../crowd.js';
 import { nameOf, type View } from './view.js';
 

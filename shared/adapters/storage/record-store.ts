@@ -4,7 +4,7 @@ import { gunzipSync, gzipSync } from 'node:zlib';
 import type { ContainerClient } from '@azure/storage-blob';
 import { LRUCache } from 'lru-cache';
 import { currentFormat, requireKnownFormat } from '../../model/format.js';
-import type { RecordName } from '../../model/head.js';
+import type { RecordName } from '../../model/record-name.js';
 import { parseJson, writeJson } from '../../model/json.js';
 import type { ResourceId } from '../../model/resource-id.js';
 import { RecordMissingError, type RecordStore } from '../../operations/ports/store.js';

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { historyScopesOf } from '../../model/import.js';
 import type { Json } from '../../model/json.js';
 import { ProblemError } from '../../model/problem.js';
-import { ResourceId } from '../../model/resource-id.js';
+import { groupType, ResourceId } from '../../model/resource-id.js';
 import { deploymentType, stackType } from '../../model/stack.js';
 import { armObject, parseOrRefuse } from '../../model/validation.js';
 import { acceptConfirm } from '../../operations/accept-confirm.js';
@@ -31,7 +31,7 @@ const resources = listUpTo(
 const importBody: z.ZodType<ImportRequest> = armObject({
   nativeStack: resourceOfType(stackType).optional().describe("The id of one of Azure's own stacks"),
   deployments: listUpTo(resourceOfType(deploymentType), 50).describe('The ids of deployments, at any scope'),
-  resourceGroup: resourceOfType('Microsoft.Resources/resourceGroups').optional().describe('The id of a group'),
+  resourceGroup: resourceOfType(groupType).optional().describe('The id of a group'),
   resources: resources.describe('The ids of resources'),
   retain: retain.describe("Added to the stack's retain list"),
 })

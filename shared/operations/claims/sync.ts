@@ -1,5 +1,6 @@
 import { type ClaimKey, type Claims, isSameStack, markOf } from '../../model/claim.js';
-import type { Phase, RecordName } from '../../model/head.js';
+import type { Phase } from '../../model/phase.js';
+import type { RecordName } from '../../model/record-name.js';
 import { isSameValue } from '../../model/same-value.js';
 import type { ManagedResource, Reads } from '../../model/stack.js';
 import { remarked, wantedMarks } from '../../planning/marks.js';

@@ -1,5 +1,5 @@
 import { cleanupOf } from '../../model/cleanup.js';
-import type { RecordName } from '../../model/head.js';
+import type { RecordName } from '../../model/record-name.js';
 import type { LedgerEntry, Origin } from '../../model/ledger.js';
 import { ResourceId } from '../../model/resource-id.js';
 import type { Services } from '../services.js';

@@ -1,3 +1,4 @@
+import { causesShownMax } from '../../model/problem.js';
 import type { Gathered, Testimony } from '../../model/import.js';
 import { firstFew, type Problem } from '../../model/problem.js';
 import { caseless, ResourceId } from '../../model/resource-id.js';
@@ -63,7 +64,6 @@ export async function adopt(step: Step, phase: PhaseNamed<'adopt'>): Promise<Out
   };
 }
 
-const causesShownMax = 10;
 
 function historyWarning(
   { deployments, given, group, nativeStack }: Gathered,

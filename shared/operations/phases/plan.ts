@@ -1,5 +1,5 @@
 import { type Claims, claimKeyOf, protectionOf } from '../../model/claim.js';
-import type { PlanPhase } from '../../model/head.js';
+import type { PlanPhase } from '../../model/phase.js';
 import type { ResourceEvent } from '../../model/operation.js';
 import { firstFew, type Problem } from '../../model/problem.js';
 import type { RemovalPlan } from '../../model/removal.js';

@@ -1,4 +1,5 @@
-import type { ProvePhase, RecordName } from '../../model/head.js';
+import type { ProvePhase } from '../../model/phase.js';
+import type { RecordName } from '../../model/record-name.js';
 import type { Gathered, Testimony } from '../../model/import.js';
 import { ResourceId } from '../../model/resource-id.js';
 import { ImportProgress } from '../../planning/import-progress.js';

@@ -1,6 +1,5 @@
 import { commandFor } from '../../model/command.js';
 import type { DeploymentReading } from '../../model/deployment-reading.js';
-import type {} from '../../model/head.js';
 import type { Problem } from '../../model/problem.js';
 import { guardOf } from '../../model/protection.js';
 import { caseless } from '../../model/resource-id.js';

@@ -14,7 +14,8 @@ import { syncClaims } from '../claims/sync.js';
 import { finishRun } from '../cleanup/finish.js';
 import { publishOutbox } from '../outbox.js';
 import { startWork } from '../protection/work.js';
-import { causesShownMax, leftBehind } from '../removal/leftovers.js';
+import { causesShownMax } from '../../model/problem.js';
+import { leftBehind } from '../removal/leftovers.js';
 import type { Findings, Outcome, PhaseNamed, Step } from '../step.js';
 
 /**

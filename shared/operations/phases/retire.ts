@@ -1,5 +1,5 @@
 import { commandFor } from '../../model/command.js';
-import type { Phase } from '../../model/head.js';
+import type { Phase } from '../../model/phase.js';
 import { isAsImported } from '../../model/native-stack.js';
 import type { Problem } from '../../model/problem.js';
 import { ResourceId } from '../../model/resource-id.js';

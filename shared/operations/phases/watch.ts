@@ -1,4 +1,4 @@
-import type { DeploymentJob } from '../../model/head.js';
+import type { DeploymentJob } from '../../model/phase.js';
 import { type Problem, ProblemError } from '../../model/problem.js';
 import { ResourceId } from '../../model/resource-id.js';
 import type { StackDefinition } from '../../model/stack.js';

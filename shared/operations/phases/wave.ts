@@ -1,4 +1,4 @@
-import type { WavePhase } from '../../model/head.js';
+import type { WavePhase } from '../../model/phase.js';
 import { inParallel } from '../../model/parallel.js';
 import type { Attempt, RemovalPlan } from '../../model/removal.js';
 import { caseless, ResourceId } from '../../model/resource-id.js';

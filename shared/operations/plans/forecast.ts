@@ -1,5 +1,5 @@
 import { claimKeyOf } from '../../model/claim.js';
-import type { SurveyRecords } from '../../model/head.js';
+import type { SurveyRecords } from '../../model/phase.js';
 import type { Forecast, PlanState } from '../../model/plan.js';
 import { caseless } from '../../model/resource-id.js';
 import { isSelected } from '../../model/selection.js';

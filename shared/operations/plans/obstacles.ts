@@ -1,5 +1,5 @@
 import { hashed } from '../../model/hashed.js';
-import type { SurveyRecords } from '../../model/head.js';
+import type { SurveyRecords } from '../../model/phase.js';
 import { inParallel } from '../../model/parallel.js';
 import type { Problem } from '../../model/problem.js';
 import type { RemovalPlan } from '../../model/removal.js';

@@ -1,4 +1,4 @@
-import type { Phase, ProtectionWork } from '../../model/head.js';
+import type { Phase, ProtectionWork } from '../../model/phase.js';
 import { ResourceId } from '../../model/resource-id.js';
 import type { ProtectionChange } from '../../planning/protection-plan.js';
 import { mayPass, sortRefusal } from '../../planning/refusals.js';

@@ -1,3 +1,4 @@
+import { causesShownMax } from '../../model/problem.js';
 import { adviceFor } from '../../catalog/advice.js';
 import type { UnsettledCall } from '../../model/head.js';
 import type { ResourceEvent } from '../../model/operation.js';
@@ -11,8 +12,6 @@ import { canceled } from '../cancel.js';
 import type { Ending, Findings, Step } from '../step.js';
 import { purgeFailed } from './purge.js';
 import { wantsPurge } from './soft-delete.js';
-
-export const causesShownMax = 10;
 
 export function withoutExcluded<Entry extends { id: string }>(plan: RemovalPlan, entries: Entry[]): Entry[] {
   if (entries.length === 0 || !plan.excluded?.length) return entries;

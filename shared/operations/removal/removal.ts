@@ -1,5 +1,5 @@
 import { idFrom, textAt } from '../../model/body-paths.js';
-import type { WavePhase } from '../../model/head.js';
+import type { WavePhase } from '../../model/phase.js';
 import { lockType } from '../../model/protection.js';
 import type { Lesson } from '../../model/removal.js';
 import type { ResourceId } from '../../model/resource-id.js';

@@ -1,5 +1,5 @@
-import type { OperationSummaryView } from '../shared/api/shapes/overview.js';
-import { table } from './render.js';
+import type { OperationSummaryView } from '../../shared/api/shapes/overview.js';
+import { table } from './text.js';
 
 function took({ startTime, endTime }: OperationSummaryView): string {
   if (!endTime) return '-';

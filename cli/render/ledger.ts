@@ -1,8 +1,10 @@
-import type { EntryView } from '../shared/api/shapes/ledger.js';
-import type { OperationView } from '../shared/api/shapes/operation.js';
-import type { Note } from '../shared/model/operation.js';
-import { ResourceId } from '../shared/model/resource-id.js';
-import { callerLines, label, table, titled, troubleLines } from './render.js';
+import type { EntryView } from '../../shared/api/shapes/ledger.js';
+import type { OperationView } from '../../shared/api/shapes/operation.js';
+import type { Note } from '../../shared/model/operation.js';
+import { ResourceId } from '../../shared/model/resource-id.js';
+import { callerLines } from './outcome.js';
+import { label, table } from './text.js';
+import { titled, troubleLines } from './problems.js';
 
 const minuteOf = (time: string | undefined): string => (time ? `${time.slice(0, 16)}Z` : '-');
 

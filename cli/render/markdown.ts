@@ -1,4 +1,4 @@
-import { plain } from './terminal.js';
+import { plain } from '../terminal.js';
 
 /** A code span on one line, in which nothing is a link, a mention or markup. */
 export function code(given: string): string {
@@ -12,3 +12,7 @@ export const cell = (text: string | null): string => (text ? code(text).replace(
 
 /** Lines as the terminal shows them. An indented block has no fence that a line could close. */
 export const codeBlock = (lines: string[]): string[] => ['', ...lines.map((line) => `    ${plain(line)}`)];
+
+/** The cells are Markdown already. */
+export const markdownTable = (heads: string[], rows: string[][], rules = heads.map(() => '---')): string[] =>
+  [heads, rules, ...rows].map((cells) => `| ${cells.join(' | ')} |`);

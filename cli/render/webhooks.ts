@@ -1,5 +1,5 @@
-import type { WebhookDetailView, WebhookView } from '../shared/api/shapes/events.js';
-import { counted, table } from './render.js';
+import type { WebhookDetailView, WebhookView } from '../../shared/api/shapes/events.js';
+import { counted, table } from './text.js';
 
 export function webhookListLines(webhooks: WebhookView[]): string[] {
   if (webhooks.length === 0) return [];
