@@ -116,7 +116,7 @@ test('list --all gives the stacks of every scope that the caller may read, those
     grantTo('admin', ['deploy', 'delete'], [subscription]),
     grantTo('team', ['read'], [stackPath(`${subscription}/resourceGroups/rg`, 'calm')]),
   ]);
-  const ebb = commandIn(world, inGroupOf(world));
+  const ebb = commandIn(world);
   await world.as('admin');
   await world.deploy(world.stack, template([]));
   await world.deploy(await world.stackInGroup('calm'), identities('a'));
