@@ -1,8 +1,7 @@
-import { groupType } from '../../shared/model/resource-id.js';
 import { groupBy } from '../../shared/model/group-by.js';
 import { attempt, type Problem, ProblemError } from '../../shared/model/problem.js';
 import { remember } from '../../shared/model/remember.js';
-import { caseless, type ResourceId } from '../../shared/model/resource-id.js';
+import { caseless, groupType, type ResourceId } from '../../shared/model/resource-id.js';
 import { stackId } from '../../shared/model/stack-address.js';
 import { folderOf } from '../git/paths.js';
 import type { Repository } from '../git/repository.js';

@@ -1,7 +1,6 @@
-import { markdownTable } from '../render/markdown.js';
-import { cell, code } from '../render/markdown.js';
-import { counted, table } from '../render/text.js';
+import { cell, code, markdownTable } from '../render/markdown.js';
 import { titled } from '../render/problems.js';
+import { counted, table } from '../render/text.js';
 import type { ChangeSet } from './change-set.js';
 import type { DeclaredStack } from './declaration.js';
 import type { Finding } from './finding.js';
@@ -54,7 +53,10 @@ export const changesLines = (changes: Listed): string[] => [
 ];
 
 export function changesMarkdown(changes: Listed): string[] {
-  const rows = rowsOf(changes).map(([word, stack]) => [word === 'deploy' ? word : `**${word}**`, ...Object.values(entryOf(stack)).map(cell)]);
+  const rows = rowsOf(changes).map(([word, stack]) => [
+    word === 'deploy' ? word : `**${word}**`,
+    ...Object.values(entryOf(stack)).map(cell),
+  ]);
   const skipped = changes.skipped.map(
     ({ problem }) => `- ${code([problem.message, problem.nextStep ?? []].flat().join(' '))}`,
   );
@@ -62,9 +64,7 @@ export function changesMarkdown(changes: Listed): string[] {
     '### Stack changes',
     '',
     summaryOf(changes),
-    ...(rows.length > 0
-      ? ['', ...markdownTable(['Action', 'Stack', 'Scope', 'Template', 'Parameters'], rows)]
-      : []),
+    ...(rows.length > 0 ? ['', ...markdownTable(['Action', 'Stack', 'Scope', 'Template', 'Parameters'], rows)] : []),
     ...(skipped.length > 0 ? ['', '#### Notes', '', ...skipped] : []),
   ];
 }

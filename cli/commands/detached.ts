@@ -1,8 +1,8 @@
 import type { EntryView } from '../../shared/api/shapes/ledger.js';
 import { stackId } from '../../shared/model/stack-address.js';
 import { queryOf } from '../client.js';
-import { counted } from '../render/text.js';
 import { entryLines, ledgerLines } from '../render/ledger.js';
+import { counted } from '../render/text.js';
 import { report } from '../report.js';
 import { findService, findTarget, otherScopesHint, type TargetOptions } from '../target.js';
 import { confirm } from '../terminal.js';

@@ -1,6 +1,6 @@
 import type { OperationSummaryView } from '../../shared/api/shapes/overview.js';
-import { counted } from '../render/text.js';
 import { historyLines } from '../render/history.js';
+import { counted } from '../render/text.js';
 import { report } from '../report.js';
 import { findStack, type TargetOptions } from '../target.js';
 

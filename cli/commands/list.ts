@@ -1,6 +1,6 @@
 import type { StackSummaryView } from '../../shared/api/shapes/overview.js';
-import { counted, table } from '../render/text.js';
 import { listLines } from '../render/stack.js';
+import { counted, table } from '../render/text.js';
 import { report } from '../report.js';
 import { findService, findTarget, otherScopesHint, type TargetOptions } from '../target.js';
 

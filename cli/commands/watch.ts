@@ -4,8 +4,8 @@ import type { Client } from '../client.js';
 import { exitCodeOf } from '../exit-codes.js';
 import { untilInterrupted } from '../interrupt.js';
 import { follow } from '../progress.js';
-import { outcomeLines } from '../render/outcome.js';
 import { runLines } from '../render/ledger.js';
+import { outcomeLines } from '../render/outcome.js';
 import { findStack, type TargetOptions } from '../target.js';
 import { printJson, printNote, printResult } from '../terminal.js';
 

@@ -3,10 +3,10 @@ import { isWebhookName, webhookNameRule } from '../../shared/model/subscriber.js
 import { quoted } from '../../shared/model/validation.js';
 import { queryOf } from '../client.js';
 import { counted } from '../render/text.js';
+import { webhookLines, webhookListLines } from '../render/webhooks.js';
 import { report } from '../report.js';
 import { findService, type TargetOptions, usageError } from '../target.js';
 import { printNote } from '../terminal.js';
-import { webhookLines, webhookListLines } from '../render/webhooks.js';
 import type { FilterOptions } from './events.js';
 
 /** A name is checked before it joins a path, where `..` would lead to another route. */

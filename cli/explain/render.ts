@@ -1,4 +1,3 @@
-import { indented } from '../render/text.js';
 import type {
   ExplanationView,
   ListingView,
@@ -8,8 +7,8 @@ import type {
 } from '../../shared/api/shapes/explanation.js';
 import { groupBy } from '../../shared/model/group-by.js';
 import type { Problem } from '../../shared/model/problem.js';
-import { label } from '../render/text.js';
 import { titled } from '../render/problems.js';
+import { indented, label } from '../render/text.js';
 
 const fact = (title: string, value: string | undefined): string[] => (value ? [`${title} ${value}`] : []);
 const trouble = (title: string, problem: Problem | undefined): string[] => (problem ? titled(title, problem) : []);

@@ -1,6 +1,5 @@
-import { groupType } from '../../shared/model/resource-id.js';
 import type { ImportSources } from '../../shared/model/import.js';
-import { ResourceId } from '../../shared/model/resource-id.js';
+import { groupType, ResourceId } from '../../shared/model/resource-id.js';
 import { deploymentType, stackType } from '../../shared/model/stack.js';
 import { quoted } from '../../shared/model/validation.js';
 import { usageError } from '../target.js';
@@ -12,7 +11,6 @@ export interface SourceFlags {
   group?: string;
   resource?: string[];
 }
-
 
 /** `scope` is asked only for a name, so that an id needs no subscription beside it. */
 export function sourcesOf(flags: SourceFlags, scope: () => ResourceId): ImportSources {

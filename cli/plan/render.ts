@@ -1,11 +1,11 @@
-import { groupBy } from '../../shared/model/group-by.js';
-import { indented } from '../render/text.js';
 import type { PlanView } from '../../shared/api/shapes/plan.js';
 import { roundsOf } from '../../shared/model/delete-order.js';
+import { groupBy } from '../../shared/model/group-by.js';
 import type { PlannedAction, PlannedChange } from '../../shared/model/plan.js';
 import type { Problem } from '../../shared/model/problem.js';
 import { caseless } from '../../shared/model/resource-id.js';
 import { titled } from '../render/problems.js';
+import { indented } from '../render/text.js';
 import { namesFor } from './names.js';
 
 type Name = (id: string) => string;
@@ -29,7 +29,6 @@ const sections: [Section, heading: string, count: string][] = [
 
 /** How many resources that share a reason are named, unless all are asked for. Any other section names every one. */
 const namedMax: Partial<Record<Section, number>> = { keep: 0, create: 30, modify: 30 };
-
 
 /** The reason for keeping a resource does not say why it is listed as modified. */
 const modifyNote = 'ARM expects the deployment to change the properties of these.';

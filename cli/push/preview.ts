@@ -1,11 +1,10 @@
-import { markdownTable } from '../render/markdown.js';
 import type { PlannedAction } from '../../shared/model/plan.js';
 import type { Declarations } from '../changes/declaration.js';
 import { changesMarkdown, entryOf, skippedJson } from '../changes/render.js';
-import { cell, code, codeBlock } from '../render/markdown.js';
 import { planLines } from '../plan/render.js';
-import { counted } from '../render/text.js';
+import { cell, code, codeBlock, markdownTable } from '../render/markdown.js';
 import { titled } from '../render/problems.js';
+import { counted } from '../render/text.js';
 import type { Forecast } from './forecast.js';
 import { titleOf } from './outcome.js';
 import type { Plan } from './plan.js';
@@ -92,7 +91,11 @@ function resourcesMarkdown(forecasts: Forecast[]): string[] {
     '',
     totalsOf(all),
     '',
-    ...markdownTable(['Stack', ...columns.map(([, heading]) => heading)], all.map((each) => [cell(titleOf(each.stack)), ...columns.map(([action]) => figure(each, action))]), ['---', ...columns.map(() => '--:')]),
+    ...markdownTable(
+      ['Stack', ...columns.map(([, heading]) => heading)],
+      all.map((each) => [cell(titleOf(each.stack)), ...columns.map(([action]) => figure(each, action))]),
+      ['---', ...columns.map(() => '--:')],
+    ),
     ...all.flatMap((each) => ['', `#### ${code(titleOf(each.stack))}`, ...codeBlock(forecastLines(each))]),
   ];
 }

@@ -3,8 +3,8 @@ import type { OperationView } from '../../shared/api/shapes/operation.js';
 import type { Note } from '../../shared/model/operation.js';
 import { ResourceId } from '../../shared/model/resource-id.js';
 import { callerLines } from './outcome.js';
-import { label, table } from './text.js';
 import { titled, troubleLines } from './problems.js';
+import { label, table } from './text.js';
 
 const minuteOf = (time: string | undefined): string => (time ? `${time.slice(0, 16)}Z` : '-');
 

@@ -81,4 +81,3 @@ export function outcomeLines(
     `${what} of ${name} ${ending} ${seconds.toFixed(1)} s${counts && `: ${counts}`}.`,
   ];
 }
-

@@ -36,4 +36,3 @@ export function troubleLines(result: ResultView): string[] {
     ...(summary ? titled(summary.code === 'OperationCanceled' ? 'Canceled' : 'Error', summary) : []),
   ];
 }
-

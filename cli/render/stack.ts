@@ -29,7 +29,8 @@ export function standingLines({ properties }: StackView, shown: { id: string }[]
   ];
 }
 
-export const noteLines = (stack: StackView | undefined): string[] => [stack?.properties.denyEnforcement?.note ?? []].flat();
+export const noteLines = (stack: StackView | undefined): string[] =>
+  [stack?.properties.denyEnforcement?.note ?? []].flat();
 
 function resourceRow(
   { id, status, denyStatus, error, drift, reason, denyReason }: ResourceView,

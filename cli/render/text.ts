@@ -23,4 +23,3 @@ export function table(rows: string[][]): string[] {
       .trimEnd(),
   );
 }
-

@@ -14,7 +14,13 @@ const cell = (value: string | number): string =>
 
 function table(heads: string[], rows: (string | number)[][]): string[] {
   if (rows.length === 0) return [];
-  return ['', ...markdownTable(heads.map(cell), rows.map((row) => row.map(cell)))];
+  return [
+    '',
+    ...markdownTable(
+      heads.map(cell),
+      rows.map((row) => row.map(cell)),
+    ),
+  ];
 }
 
 const topFolder = ({ path }: { path: string }): string => (path.includes('/') ? (path.split('/')[0] ?? '') : '.');

@@ -36,4 +36,12 @@ export const faultsRow = (measure: string, faults: string[]): Row => ({
 });
 
 export const figuresTable = (rows: Row[]): string[] =>
-  markdownTable(['Measure', 'Figure', 'Target', 'Met'], rows.map(({ measure, figure, target }) => [measure, figure, target?.text ?? '', target ? (target.isMet ? 'yes' : '**no**') : '']));
+  markdownTable(
+    ['Measure', 'Figure', 'Target', 'Met'],
+    rows.map(({ measure, figure, target }) => [
+      measure,
+      figure,
+      target?.text ?? '',
+      target ? (target.isMet ? 'yes' : '**no**') : '',
+    ]),
+  );

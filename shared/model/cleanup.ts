@@ -1,6 +1,6 @@
-import type { RecordName } from './record-name.js';
 import type { LedgerEntry } from './ledger.js';
 import type { Problem } from './problem.js';
+import type { RecordName } from './record-name.js';
 import { ResourceId } from './resource-id.js';
 import type { ManagedResource } from './stack.js';
 

@@ -1,5 +1,3 @@
-import type { Phase } from './phase.js';
-import type { RecordName } from './record-name.js';
 import type { ClaimKey } from './claim.js';
 import type { CleanupRun } from './cleanup.js';
 import type { Countdown } from './countdown.js';
@@ -7,8 +5,10 @@ import type { DeploymentHistory } from './deployment-history.js';
 import type { DeploymentReading } from './deployment-reading.js';
 import type { ImportedNativeStack } from './native-stack.js';
 import type { Activity, OperationKind } from './operation.js';
+import type { Phase } from './phase.js';
 import type { Problem } from './problem.js';
 import type { Guard } from './protection.js';
+import type { RecordName } from './record-name.js';
 import type { ResourceCounts } from './resource-counts.js';
 import type { PendingRemovals, Selection } from './selection.js';
 import type { Source } from './source.js';
@@ -158,4 +158,3 @@ export function activityOf({ kind, phase, selection }: RunningOperation): Activi
       return kind === 'delete' ? 'deleting' : 'deletingResources';
   }
 }
-

@@ -1,7 +1,7 @@
 import type { ClaimKey } from './claim.js';
 import type { Countdown } from './countdown.js';
-import type { RecordName } from './record-name.js';
 import type { Problem } from './problem.js';
+import type { RecordName } from './record-name.js';
 import { type Dependencies, noDeleteCode, type TemplateVersions } from './stack.js';
 
 export const openStates = ['unscheduled', 'scheduled', 'kept'] as const;

@@ -1,7 +1,7 @@
 import type { OrderedDelete } from './delete-order.js';
-import type { RecordName } from './record-name.js';
 import type { SurveyRecords } from './phase.js';
 import type { Problem } from './problem.js';
+import type { RecordName } from './record-name.js';
 import type { Sealed } from './sealed.js';
 import type { UnmanagePolicy } from './stack.js';
 

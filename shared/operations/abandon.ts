@@ -1,5 +1,5 @@
-import type { PlanPhase, WavePhase } from '../model/phase.js';
 import type { UnsettledCall } from '../model/head.js';
+import type { PlanPhase, WavePhase } from '../model/phase.js';
 import type { Problem } from '../model/problem.js';
 import type { RemovalPlan } from '../model/removal.js';
 import { Frontier } from '../planning/frontier.js';

@@ -1,9 +1,9 @@
 import { type Requester, requireAllowed } from '../model/access.js';
 import { deploymentNameOf } from '../model/deployment-name.js';
-import type { DeploymentJob } from '../model/phase.js';
-import type { RecordName } from '../model/record-name.js';
 import type { StackHead } from '../model/head.js';
+import type { DeploymentJob } from '../model/phase.js';
 import { ProblemError } from '../model/problem.js';
+import type { RecordName } from '../model/record-name.js';
 import { regionKey } from '../model/region.js';
 import { ResourceId } from '../model/resource-id.js';
 import { activeSelection } from '../model/selection.js';

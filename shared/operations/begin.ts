@@ -1,9 +1,9 @@
 import { type Requester, requireAllowed } from '../model/access.js';
 import { durationMs } from '../model/duration.js';
-import type { DeploymentJob, OpeningPhase } from '../model/phase.js';
-import type { RecordName } from '../model/record-name.js';
 import type { RunningOperation, StackHead } from '../model/head.js';
+import type { DeploymentJob, OpeningPhase } from '../model/phase.js';
 import { ProblemError } from '../model/problem.js';
+import type { RecordName } from '../model/record-name.js';
 import type { ResourceId } from '../model/resource-id.js';
 import { stopped } from '../model/selection.js';
 import { noOperation, type Source, stackBusyCode, stackChangedCode } from '../model/source.js';

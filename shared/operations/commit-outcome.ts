@@ -1,6 +1,6 @@
 import { activityOf, type RunningOperation, type StackHead } from '../model/head.js';
-import { jobOf } from '../model/phase.js';
 import type { Operation, TraceEntry } from '../model/operation.js';
+import { jobOf } from '../model/phase.js';
 import { abridged } from '../model/problem.js';
 import { countsOf, type ResourceCounts } from '../model/resource-counts.js';
 import { caseless } from '../model/resource-id.js';

@@ -1,10 +1,10 @@
 import { type Claim, claimKeyOf, markOf, noClaim } from '../model/claim.js';
 import { cleanupOf, isCleanup } from '../model/cleanup.js';
-import { jobOf } from '../model/phase.js';
-import { type StackHead } from '../model/head.js';
+import type { StackHead } from '../model/head.js';
 import { isHolder, isOpen, type LedgerEntry } from '../model/ledger.js';
 import type { Operation } from '../model/operation.js';
 import { inParallel } from '../model/parallel.js';
+import { jobOf } from '../model/phase.js';
 import type { RemovalPlan } from '../model/removal.js';
 import { caseless, ResourceId } from '../model/resource-id.js';
 import type { Dependencies, ManagedResource, StackDefinition } from '../model/stack.js';

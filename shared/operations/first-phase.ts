@@ -1,6 +1,6 @@
 import { isCleanup } from '../model/cleanup.js';
-import type { DeploymentJob, Phase } from '../model/phase.js';
 import type { StackHead } from '../model/head.js';
+import type { DeploymentJob, Phase } from '../model/phase.js';
 
 /** Where an operation's own work begins, once nothing that an earlier one left running is in its way. */
 export function firstPhase(head: StackHead, job: DeploymentJob | undefined): Phase {

@@ -1,5 +1,5 @@
-import type { Phase } from '../model/phase.js';
 import type { RunningOperation } from '../model/head.js';
+import type { Phase } from '../model/phase.js';
 import { ResourceId } from '../model/resource-id.js';
 import type { StackVersion } from './ports/store.js';
 import { type Services, servicesFor } from './services.js';

@@ -1,6 +1,6 @@
 import { activityOf, type RunningOperation } from '../model/head.js';
-import { jobOf } from '../model/phase.js';
 import type { StepMessage } from '../model/message.js';
+import { jobOf } from '../model/phase.js';
 import { ProblemError } from '../model/problem.js';
 import { ResourceId } from '../model/resource-id.js';
 import { abandon } from './abandon.js';

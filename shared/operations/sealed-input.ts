@@ -1,5 +1,5 @@
-import type { RecordName } from '../model/record-name.js';
 import { readJson, writeJson } from '../model/json.js';
+import type { RecordName } from '../model/record-name.js';
 import type { ResourceId } from '../model/resource-id.js';
 import type { DeploymentInput } from '../model/stack.js';
 import type { Sealed } from './ports/sealer.js';

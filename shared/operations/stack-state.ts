@@ -1,8 +1,8 @@
 import { type Claims, claimKeyOf } from '../model/claim.js';
-import { jobOf } from '../model/phase.js';
-import { type StackHead } from '../model/head.js';
+import type { StackHead } from '../model/head.js';
 import type { JsonObject } from '../model/json.js';
 import type { Operation } from '../model/operation.js';
+import { jobOf } from '../model/phase.js';
 import type { ResourceId } from '../model/resource-id.js';
 import type { ManagedResource, StackDefinition } from '../model/stack.js';
 import { RecordMissingError } from './ports/store.js';

@@ -1,7 +1,7 @@
-import type { Phase } from '../model/phase.js';
 import type { RunningOperation, StackHead } from '../model/head.js';
 import type { Notice } from '../model/notice.js';
 import type { ResourceEvent, TraceEntry } from '../model/operation.js';
+import type { Phase } from '../model/phase.js';
 import type { Problem } from '../model/problem.js';
 import type { ResourceId } from '../model/resource-id.js';
 import type { Leaving } from '../planning/detachment.js';

@@ -1,7 +1,7 @@
 // The commands that only read, in this process, against a world's API.
 import { expect, test } from 'vitest';
-import { commandIn, inGroupOf } from '../support/command.js';
 import { grantTo, worldWithGrants } from '../support/callers.js';
+import { commandIn, inGroupOf } from '../support/command.js';
 import { letGo } from '../support/ledger.js';
 import { example, firewall, identities, identity, idIn, stackPath, template } from '../support/templates.js';
 import { useWorlds } from '../support/world.js';

@@ -1,6 +1,6 @@
 import type { ClaimKey } from '../../model/claim.js';
-import type { RecordName } from '../../model/record-name.js';
 import type { StackHead } from '../../model/head.js';
+import type { RecordName } from '../../model/record-name.js';
 import { ResourceId } from '../../model/resource-id.js';
 import type { Services } from '../services.js';
 import type { Step } from '../step.js';

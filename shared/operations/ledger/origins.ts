@@ -1,6 +1,6 @@
 import { cleanupOf } from '../../model/cleanup.js';
-import type { RecordName } from '../../model/record-name.js';
 import type { LedgerEntry, Origin } from '../../model/ledger.js';
+import type { RecordName } from '../../model/record-name.js';
 import { ResourceId } from '../../model/resource-id.js';
 import type { Services } from '../services.js';
 import type { Step } from '../step.js';

@@ -1,6 +1,5 @@
-import { causesShownMax } from '../../model/problem.js';
 import type { Gathered, Testimony } from '../../model/import.js';
-import { firstFew, type Problem } from '../../model/problem.js';
+import { causesShownMax, firstFew, type Problem } from '../../model/problem.js';
 import { caseless, ResourceId } from '../../model/resource-id.js';
 import type { ManagedResource } from '../../model/stack.js';
 import { joinedWithoutId } from '../../model/without-id.js';
@@ -63,7 +62,6 @@ export async function adopt(step: Step, phase: PhaseNamed<'adopt'>): Promise<Out
     next: { name: 'survey' },
   };
 }
-
 
 function historyWarning(
   { deployments, given, group, nativeStack }: Gathered,

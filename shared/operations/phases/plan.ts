@@ -1,6 +1,6 @@
 import { type Claims, claimKeyOf, protectionOf } from '../../model/claim.js';
-import type { PlanPhase } from '../../model/phase.js';
 import type { ResourceEvent } from '../../model/operation.js';
+import type { PlanPhase } from '../../model/phase.js';
 import { firstFew, type Problem } from '../../model/problem.js';
 import type { RemovalPlan } from '../../model/removal.js';
 import { caseless, ResourceId } from '../../model/resource-id.js';

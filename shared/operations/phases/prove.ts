@@ -1,6 +1,6 @@
+import type { Gathered, Testimony } from '../../model/import.js';
 import type { ProvePhase } from '../../model/phase.js';
 import type { RecordName } from '../../model/record-name.js';
-import type { Gathered, Testimony } from '../../model/import.js';
 import { ResourceId } from '../../model/resource-id.js';
 import { ImportProgress } from '../../planning/import-progress.js';
 import { answerOf, isPassing } from '../arm-errors.js';

@@ -1,6 +1,7 @@
 import { type Claims, protectionOf } from '../../model/claim.js';
 import { commandFor } from '../../model/command.js';
 import type { Problem } from '../../model/problem.js';
+import { causesShownMax } from '../../model/problem.js';
 import { isSelected } from '../../model/selection.js';
 import { hasFailed, type ManagedResource } from '../../model/stack.js';
 import { notDeletableWarnings } from '../../model/without-id.js';
@@ -14,7 +15,6 @@ import { syncClaims } from '../claims/sync.js';
 import { finishRun } from '../cleanup/finish.js';
 import { publishOutbox } from '../outbox.js';
 import { startWork } from '../protection/work.js';
-import { causesShownMax } from '../../model/problem.js';
 import { leftBehind } from '../removal/leftovers.js';
 import type { Findings, Outcome, PhaseNamed, Step } from '../step.js';
 

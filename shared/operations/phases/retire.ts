@@ -1,6 +1,6 @@
 import { commandFor } from '../../model/command.js';
-import type { Phase } from '../../model/phase.js';
 import { isAsImported } from '../../model/native-stack.js';
+import type { Phase } from '../../model/phase.js';
 import type { Problem } from '../../model/problem.js';
 import { ResourceId } from '../../model/resource-id.js';
 import { shellWord } from '../../model/shell-word.js';

@@ -1,5 +1,5 @@
-import type { WavePhase } from '../../model/phase.js';
 import { inParallel } from '../../model/parallel.js';
+import type { WavePhase } from '../../model/phase.js';
 import type { Attempt, RemovalPlan } from '../../model/removal.js';
 import { caseless, ResourceId } from '../../model/resource-id.js';
 import { Frontier, isInFlight, type Task } from '../../planning/frontier.js';

@@ -1,6 +1,6 @@
 import { hashed } from '../../model/hashed.js';
-import type { SurveyRecords } from '../../model/phase.js';
 import { inParallel } from '../../model/parallel.js';
+import type { SurveyRecords } from '../../model/phase.js';
 import type { Problem } from '../../model/problem.js';
 import type { RemovalPlan } from '../../model/removal.js';
 import { caseless, ResourceId } from '../../model/resource-id.js';

@@ -1,7 +1,7 @@
-import type { RecordName } from '../../model/record-name.js';
 import type { StackHead } from '../../model/head.js';
 import type { NoticeBatch } from '../../model/notice.js';
 import type { Operation, TraceEntry } from '../../model/operation.js';
+import type { RecordName } from '../../model/record-name.js';
 import type { ResourceId } from '../../model/resource-id.js';
 import type { ManagedResource } from '../../model/stack.js';
 

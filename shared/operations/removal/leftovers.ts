@@ -1,8 +1,7 @@
-import { causesShownMax } from '../../model/problem.js';
 import { adviceFor } from '../../catalog/advice.js';
 import type { UnsettledCall } from '../../model/head.js';
 import type { ResourceEvent } from '../../model/operation.js';
-import { abridged, type Problem } from '../../model/problem.js';
+import { abridged, causesShownMax, type Problem } from '../../model/problem.js';
 import { notLiftedCode } from '../../model/protection.js';
 import type { Attempt, RemovalPlan } from '../../model/removal.js';
 import { caseless, ResourceId } from '../../model/resource-id.js';

@@ -7,6 +7,9 @@ export const kindNames: Record<OperationView['kind'], string> = {
   remove: 'Removal',
   drift: 'Drift check',
   repair: 'Repair',
+  import: 'Import',
+  confirm: 'Confirmation',
+  retire: 'Retirement',
   cleanup: 'Clean-up',
 };
 
