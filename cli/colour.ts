@@ -29,13 +29,6 @@ export function status(word: string): string | Painted {
   return tone ? paint(tone, word) : word;
 }
 
-/** A finished line, such as a table's row, with the first `word` that stands by itself coloured as a status. */
-export function withStatus(line: string, word: string): Line {
-  const parts = line.split(/([\s:,.]+)/);
-  const place = parts.indexOf(word);
-  return place < 0 ? line : [parts.slice(0, place).join(''), status(word), parts.slice(place + 1).join('')];
-}
-
 export const partsOf = (line: Line): readonly (string | Painted)[] => (typeof line === 'string' ? [line] : line);
 
 const textOfPart = (part: string | Painted): string => (typeof part === 'string' ? part : part.text);

@@ -1,5 +1,6 @@
 // The table of rules in docs/deleting.md.
-const code = (text) => `\`${text}\``;
+import { code, table } from './references/markdown.mjs';
+
 const typeName = (type) => (type === '*' ? 'Every type' : type.replace(/^Microsoft\./, ''));
 const types = (list) => list.map((type) => code(type.slice(type.lastIndexOf('/') + 1))).join(', ');
 const paths = (list) => list.map((path) => code(path.replace(/^properties\./, ''))).join(', ');
@@ -41,11 +42,11 @@ function rulesTable(rules) {
   const rows = new Map();
   for (const rule of rules) {
     const subject = [typeName(rule.type), rule.name && code(rule.name), rule.scope && `in a ${rule.scope}`];
-    const rest = [effects[rule.kind](rule), rule.reason, rule.source].join(' | ');
+    const rest = JSON.stringify([effects[rule.kind](rule), rule.reason, rule.source]);
     rows.set(rest, [...(rows.get(rest) ?? []), subject.filter(Boolean).join(' ')]);
   }
-  const lines = [...rows].map(([rest, subjects]) => `| ${subjects.join('<br>')} | ${rest} |`);
-  return ['| Type | Rule | Reason | Source |', '| --- | --- | --- | --- |', ...lines].join('\n');
+  const lines = [...rows].map(([rest, subjects]) => [subjects.join('<br>'), ...JSON.parse(rest)]);
+  return table(['Type', 'Rule', 'Reason', 'Source'], lines);
 }
 
 const marker = '<!-- The table below is written by `npm run docs`. -->';

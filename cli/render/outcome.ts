@@ -1,5 +1,6 @@
 import type { OperationView, ResultView } from '../../shared/api/shapes/operation.js';
 import type { StackView } from '../../shared/api/shapes/stack.js';
+import { kindNames } from './kind-names.js';
 import { titled, troubleLines } from './problems.js';
 import { noteLines, standingLines } from './stack.js';
 import { counted, label } from './text.js';
@@ -11,19 +12,6 @@ function retentionLines({ detachedResources }: ResultView): string[] {
     `A clean-up will delete ${counted(times.length, 'detached resource')} after ${times[0]}. See "ebb detached list".`,
   ];
 }
-
-const operationNames: Record<OperationView['kind'], string> = {
-  deploy: 'Deployment',
-  delete: 'Delete',
-  retry: 'Retry',
-  remove: 'Change',
-  drift: 'Drift check',
-  repair: 'Repair',
-  cleanup: 'Clean-up',
-  import: 'Import',
-  confirm: 'Confirmation',
-  retire: 'Takeover',
-};
 
 function countsOf(operation: OperationView, stack: StackView | undefined): string[] {
   const { kind, driftedResources = [] } = operation;
@@ -64,7 +52,7 @@ export function outcomeLines(
   name: string,
   operation: OperationView,
   stack?: StackView,
-  what = operationNames[operation.kind],
+  what = kindNames[operation.kind],
 ): string[] {
   const seconds = (Date.parse(operation.endTime ?? '') - Date.parse(operation.startTime)) / 1000;
   const ending = operation.status === 'canceled' ? 'was canceled after' : `${operation.status} in`;

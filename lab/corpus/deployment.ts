@@ -29,7 +29,7 @@ export function scopeOf(template: JsonObject): string | undefined {
   return /subscriptionDeploymentTemplate/i.test(schema) ? subscription : group;
 }
 
-export const causesOf = (problem: Problem | undefined): Problem[] =>
+const causesOf = (problem: Problem | undefined): Problem[] =>
   problem?.details?.length ? problem.details.flatMap(causesOf) : problem ? [problem] : [];
 
 async function deployOnce(

@@ -1,6 +1,6 @@
 /** Where a trial deploys. */
 export const subscriptionId = '00000000-0000-0000-0000-000000000000';
-export const groupName = 'corpus';
+const groupName = 'corpus';
 export const managementGroupName = 'corpus';
 export const location = 'westeurope';
 

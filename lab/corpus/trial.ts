@@ -5,7 +5,7 @@ import { notDeployed, type Trial } from './outcome.js';
 import { verdictOn, writtenIn } from './verdict.js';
 
 /** All that a request can ask to go. The deadline outlasts the four hours for which Azure keeps an Event Hubs cluster. */
-export const deleteOptions = new URLSearchParams({
+const deleteOptions = new URLSearchParams({
   'unmanageAction.Resources': 'delete',
   'unmanageAction.ResourceGroups': 'delete',
   'unmanageAction.ManagementGroups': 'delete',

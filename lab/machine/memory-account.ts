@@ -1,12 +1,11 @@
 import { Readable } from 'node:stream';
 import type { TableClient, TransactionAction, UpdateMode } from '@azure/data-tables';
 import type { ContainerClient } from '@azure/storage-blob';
-import type { StorageAccount } from '../../shared/adapters/storage/account.js';
+import { forEachTable, type StorageAccount, type TableName } from '../../shared/adapters/storage/account.js';
 import type { Link } from './link.js';
 import { bytesOf, type Entity, MemoryTable, refusal } from './memory-table.js';
 import { fieldOf, parseFilter, type Row } from './odata-filter.js';
 
-export type TableName = Exclude<keyof StorageAccount, 'records'>;
 type Keyed = TransactionAction[1];
 type Condition = { etag?: string };
 type Query = { filter: string; select?: string[] };
@@ -16,15 +15,7 @@ type Query = { filter: string; select?: string[] };
  * on it, and a fault can fall between any two of their calls.
  */
 export class MemoryAccount {
-  readonly tables: Record<TableName, MemoryTable> = {
-    stacks: new MemoryTable(),
-    claims: new MemoryTable(),
-    due: new MemoryTable(),
-    events: new MemoryTable(),
-    subscribers: new MemoryTable(),
-    detached: new MemoryTable(),
-    plans: new MemoryTable(),
-  };
+  readonly tables: Record<TableName, MemoryTable> = forEachTable(() => new MemoryTable());
   readonly blobs = new Map<string, Buffer>();
   /** Whether each page of a query comes after one that has only a continuation. */
   sendsEmptyPages = false;
@@ -32,17 +23,7 @@ export class MemoryAccount {
   constructor(readonly pageRowsMax = 1_000) {}
 
   connect(link: Link): StorageAccount {
-    const table = (name: TableName): TableClient => this.#tableClient(name, link);
-    return {
-      stacks: table('stacks'),
-      claims: table('claims'),
-      due: table('due'),
-      events: table('events'),
-      subscribers: table('subscribers'),
-      detached: table('detached'),
-      plans: table('plans'),
-      records: this.#containerClient(link),
-    };
+    return { ...forEachTable((name) => this.#tableClient(name, link)), records: this.#containerClient(link) };
   }
 
   #tableClient(name: TableName, link: Link): TableClient {

@@ -20,7 +20,7 @@ export const stackNameIn = (id: string): string | undefined => namePattern.exec(
 
 export const stackName = (number: number): string => `stack-${String(number).padStart(4, '0')}`;
 
-export const subscriptionId = (number: number): string => `00000000-0000-0000-0000-${String(number).padStart(12, '0')}`;
+const subscriptionId = (number: number): string => `00000000-0000-0000-0000-${String(number).padStart(12, '0')}`;
 
 /** A group that is made by hand, and that stacks deploy into. */
 export const sharedGroup = (subscription: number): ResourceId =>

@@ -1,5 +1,6 @@
 import type { JournalEntry } from '../../infra/local/sandbox/state/journal.js';
 import type { Resource } from '../../infra/local/sandbox/state/resource-store.js';
+import type { TableName } from '../../shared/adapters/storage/account.js';
 import { type PackedRow, unpack } from '../../shared/adapters/storage/packed-row.js';
 import { textAt } from '../../shared/model/body-paths.js';
 import type { Claim } from '../../shared/model/claim.js';
@@ -7,7 +8,7 @@ import type { CloudEvent } from '../../shared/model/event.js';
 import type { StackHead } from '../../shared/model/head.js';
 import type { Json } from '../../shared/model/json.js';
 import { endingOf, type Operation } from '../../shared/model/operation.js';
-import type { MemoryAccount, TableName } from '../machine/memory-account.js';
+import type { MemoryAccount } from '../machine/memory-account.js';
 import type { Entity } from '../machine/memory-table.js';
 import type { Life, SeenOperation } from './history.js';
 import { inconsistent, tooLate } from './promises/endings.js';

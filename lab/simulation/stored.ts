@@ -1,11 +1,12 @@
 import { gunzipSync } from 'node:zlib';
+import type { TableName } from '../../shared/adapters/storage/account.js';
 import { keyOf } from '../../shared/adapters/storage/keys.js';
 import { type PackedRow, unpack } from '../../shared/adapters/storage/packed-row.js';
 import type { Claim } from '../../shared/model/claim.js';
 import type { StackHead } from '../../shared/model/head.js';
 import type { LedgerEntry } from '../../shared/model/ledger.js';
 import type { ManagedResource } from '../../shared/model/stack.js';
-import type { MemoryAccount, TableName } from '../machine/memory-account.js';
+import type { MemoryAccount } from '../machine/memory-account.js';
 import type { Entity } from '../machine/memory-table.js';
 
 /** A look at Ebb's storage that takes no time, and that no fault touches. */

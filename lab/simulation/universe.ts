@@ -3,7 +3,7 @@ import type { Dice } from '../machine/dice.js';
 
 export const subscription = '/subscriptions/00000000-0000-0000-0000-000000000000';
 export const location = 'westeurope';
-export const groupType = 'Microsoft.Resources/resourceGroups';
+const groupType = 'Microsoft.Resources/resourceGroups';
 
 /** A resource that a history can have. What it needs is stated here, and is not asked of Ebb's catalog. */
 export interface Thing {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 
 /** Marks a check as failing because Ebb lacks a feature of Azure's API, not because the request is wrong. */
-export const notBuilt = (advice: string): { message: string; params: { notBuilt: true } } => ({
+const notBuilt = (advice: string): { message: string; params: { notBuilt: true } } => ({
   message: `is not supported by Ebb yet: ${advice}`,
   params: { notBuilt: true },
 });

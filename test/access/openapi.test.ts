@@ -123,6 +123,15 @@ test('every route answers with a status and a body that its entry gives, and wit
   await call('POST', cleanups);
   await call('POST', `${cleanups}/default/operations/latest/cancel`);
   await call('POST', '/detached/entry/forget', undefined, id('c'));
+  const manual = idIn(world.group, identity('manual'));
+  await world.cloud.put(manual);
+  const nativeStack = stackPath(world.group, 'native');
+  await world.cloud.nativeStack(nativeStack, {
+    properties: { template: identities('ours'), denySettings: { mode: 'denyDelete' } },
+  });
+  await operate('POST', `${stack}/import`, { nativeStack, resources: [manual] });
+  await operate('POST', `${stack}/confirmResources`, {});
+  await operate('POST', `${stack}/retireNativeStack`, {});
   await operate('DELETE', stack, undefined, deleteAllQuery);
   await call('DELETE', '/webhooks/hook');
 

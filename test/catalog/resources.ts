@@ -1,5 +1,5 @@
 // Resources for the tables in cases/. Words in braces are filled in when a case runs.
-export const subscription = '{subscription}';
+const subscription = '{subscription}';
 
 /** `rest` is what a body has beside `properties`. */
 const at = (id, properties = {}, rest = {}) => ({ id, body: { properties, ...rest } });

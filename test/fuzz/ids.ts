@@ -6,7 +6,7 @@ const keywords = ['providers', 'subscriptions', 'resourceGroups'];
 export const idPieces = ['/', '//', ...urlSigns, ...keywords, ...awkwardLetters, ...halfPairs];
 
 /** A name that can stand in an id. */
-export const anyName = textOf(['a', ...urlSigns, ...keywords, ...awkwardLetters], 3, 1).filter(
+const anyName = textOf(['a', ...urlSigns, ...keywords, ...awkwardLetters], 3, 1).filter(
   (name) => name !== '.' && name !== '..',
 );
 

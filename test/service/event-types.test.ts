@@ -17,9 +17,13 @@ test('the service emits every type that it lists and no other, and the CloudEven
   const stack = await world.stackInGroup();
   const id = idIn(world.group, identity('id'));
   const body = stackBody(template([identity('id')]), ...settings({ timeToLive: 'P400D' }));
-  const post = (action, query?) => () => world.start('POST', `${stack}/${action}`, undefined, query);
+  const post = (action, query?, content?) => () => world.start('POST', `${stack}/${action}`, content, query);
+  await world.cloud.nativeStack(stack, { properties: { template: template([]) } });
   const starts = [
     () => world.start('PUT', stack, body),
+    post('import', '', { nativeStack: stack }),
+    post('confirmResources', '', {}),
+    post('retireNativeStack', '', {}),
     post('retry'),
     post('checkDrift'),
     post('repairProtection'),

@@ -109,7 +109,7 @@ test('a type is listed once, and not read resource by resource', async () => {
   await world.runTo(stack, 'wave');
 
   const reads = (await world.cloud.journal()).slice(before).filter(({ path }) => path.startsWith(world.group));
-  expect(reads.map(({ path }) => nameOf(path))).toEqual(['widgets', 'resources']);
+  expect(reads.map(({ path }) => nameOf(path))).toEqual(['widgets', 'resources', 'deploymentStacks']);
 });
 
 test('more reads than ARM takes at once are spread over steps, and no link is lost', async () => {

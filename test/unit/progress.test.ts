@@ -4,7 +4,7 @@ import timers from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import { beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { Client } from '../../cli/client.js';
-import { paint, textOf, withStatus } from '../../cli/colour.js';
+import { paint, status, textOf } from '../../cli/colour.js';
 import { untilInterrupted } from '../../cli/interrupt.js';
 import { blockLines } from '../../cli/live-block.js';
 import { follow } from '../../cli/progress.js';
@@ -269,12 +269,12 @@ describe('on a terminal', () => {
 });
 
 describe('colour', () => {
-  const line = withStatus('failed-app\u001b[2J  failed', 'failed');
+  const line = ['failed-app\u001b[2J  ', status('failed')];
   const words = 'failed-app\\u001b[2J  failed';
 
   test('goes on the status word, and the rest is still escaped', () => {
     expect(rendered(line, { isTTY: true })).toBe('failed-app\\u001b[2J  \u001b[31mfailed\u001b[39m');
-    expect(rendered(withStatus('Error: no', 'Error'), { isTTY: true })).toBe('\u001b[31mError\u001b[39m: no');
+    expect(rendered([status('Error'), ': no'], { isTTY: true })).toBe('\u001b[31mError\u001b[39m: no');
   });
 
   test.each([

@@ -6,14 +6,13 @@ import { BlobServiceClient, type ContainerClient } from '@azure/storage-blob';
 export type StorageConnection =
   { connectionString: string } | { accountName: string; suffix: string; credential: TokenCredential };
 
-export interface StorageAccount {
-  stacks: TableClient;
-  claims: TableClient;
-  due: TableClient;
-  events: TableClient;
-  subscribers: TableClient;
-  detached: TableClient;
-  plans: TableClient;
+const tableNames = ['stacks', 'claims', 'due', 'events', 'subscribers', 'detached', 'plans'] as const;
+export type TableName = (typeof tableNames)[number];
+
+export const forEachTable = <Value>(make: (name: TableName) => Value): Record<TableName, Value> =>
+  Object.fromEntries(tableNames.map((name) => [name, make(name)])) as Record<TableName, Value>;
+
+export interface StorageAccount extends Record<TableName, TableClient> {
   records: ContainerClient;
 }
 
@@ -38,13 +37,7 @@ export function openAccount(connection: StorageConnection): StorageAccount {
       ? new BlobServiceClient(`https://${connection.accountName}.blob.${connection.suffix}`, connection.credential)
       : BlobServiceClient.fromConnectionString(connection.connectionString);
   return {
-    stacks: table('stacks'),
-    claims: table('claims'),
-    due: table('due'),
-    events: table('events'),
-    subscribers: table('subscribers'),
-    detached: table('detached'),
-    plans: table('plans'),
+    ...forEachTable(table),
     records: blobs.getContainerClient('records'),
   };
 }

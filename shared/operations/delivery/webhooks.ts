@@ -10,7 +10,7 @@ import { announce } from './announce.js';
 import { withSetAside } from './attempts.js';
 import { sealTarget } from './sealed-target.js';
 
-export const webhooksMax = 50;
+const webhooksMax = 50;
 /** A worker writes the row after each event, so a change can lose a few races during a backlog. */
 const racesMax = 100;
 

@@ -1,11 +1,11 @@
 import type { VNode } from 'preact';
+import { kindNames } from '../../../render/kind-names.js';
 import { Tally } from '../parts/badge.js';
 import { When } from '../parts/small.js';
 import { Empty } from '../parts/states.js';
 import type { Followed } from '../use-operation.js';
 import { counted } from '../words.js';
 import { GraphPicture } from './graph-picture.js';
-import { kindNames } from './operation-words.js';
 
 /** The deletes of an operation that is running or has run. */
 export function OperationGraph({ followed: { operation, teardown, wave } }: { followed: Followed }): VNode {

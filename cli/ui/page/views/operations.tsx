@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { kindNames } from '../../../render/kind-names.js';
 import { ask } from '../ask.js';
 import { Badge } from '../parts/badge.js';
 import { Notice } from '../parts/problem.js';
@@ -8,7 +9,7 @@ import { stackHref } from '../route.js';
 import { type Live, pace, useLive } from '../use-live.js';
 import type { Followed } from '../use-operation.js';
 import { dateText } from '../words.js';
-import { callerText, kindNames } from './operation-words.js';
+import { callerText } from './operation-words.js';
 import { Outcomes } from './outcomes.js';
 import { Timeline } from './timeline.js';
 

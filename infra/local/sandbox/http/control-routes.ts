@@ -4,6 +4,7 @@ import { ArmError, toArmError } from '../arm-error.js';
 import { parseId } from '../arm-id.js';
 import type { Cloud } from '../cloud.js';
 import { faultSchema } from '../faults.js';
+import { parseContent } from '../request-content.js';
 import { settingsSchema } from '../settings.js';
 
 const journalQuerySchema = z.object({ after: z.coerce.number().int().min(0).default(0) });
@@ -37,10 +38,10 @@ export function controlRoutes(cloud: Cloud, commit: () => void): Hono {
     return context.json({ value });
   });
   app.get('/journal', (context) =>
-    context.json({ value: cloud.journal.after(parse(journalQuerySchema, context.req.query()).after) }),
+    context.json({ value: cloud.journal.after(parseContent(journalQuerySchema, context.req.query()).after) }),
   );
   app.post('/faults', async (context) => {
-    const fault = parse(faultSchema, await bodyOf(context));
+    const fault = parseContent(faultSchema, await bodyOf(context));
     cloud.faults.add(fault);
     return context.json(fault, 201);
   });
@@ -50,7 +51,7 @@ export function controlRoutes(cloud: Cloud, commit: () => void): Hono {
     return context.body(null, 204);
   });
   app.patch('/settings', async (context) =>
-    context.json(Object.assign(cloud.settings, parse(settingsSchema.partial(), await bodyOf(context)))),
+    context.json(Object.assign(cloud.settings, parseContent(settingsSchema.partial(), await bodyOf(context)))),
   );
 
   app.notFound(({ req }) =>
@@ -66,10 +67,4 @@ function bodyOf({ req }: Context): Promise<unknown> {
   return req.json().catch(() => {
     throw new ArmError(400, 'InvalidRequestContent', 'The request content is not valid JSON.');
   });
-}
-
-function parse<Output>(schema: z.ZodType<Output>, input: unknown): Output {
-  const result = schema.safeParse(input);
-  if (!result.success) throw new ArmError(400, 'InvalidRequestContent', z.prettifyError(result.error));
-  return result.data;
 }

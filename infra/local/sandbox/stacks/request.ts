@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { ArmError } from '../arm-error.js';
 import { type ArmId, isScope, isWithin, managementGroupType, parseId, tenantScope } from '../arm-id.js';
 import { field, type JsonObject, sameText, textAt } from '../json.js';
+import { parseContent } from '../request-content.js';
 import type { DenySettings, UnmanageActions } from '../state/stack-records.js';
 import type { DeploymentRequest } from '../template/template.js';
 
@@ -38,18 +39,12 @@ export interface StackSettings {
   bypassStackOutOfSyncError?: boolean | null;
 }
 
-function parse<Output>(schema: z.ZodType<Output>, input: unknown): Output {
-  const result = schema.safeParse(input);
-  if (!result.success) throw new ArmError(400, 'InvalidRequestContent', z.prettifyError(result.error));
-  return result.data;
-}
-
 export function settingsOf(id: ArmId, body: JsonObject): StackSettings {
   if (!/^[-\w.()]{1,90}$/.test(id.name))
     throw new ArmError(400, 'InvalidRequestContent', `'${id.name}' is not a valid name for a deployment stack.`);
   if (id.parent?.kind !== 'group' && !textAt(body, 'location'))
     throw new ArmError(400, 'LocationRequired', 'The location property is required for this definition.');
-  const settings = parse(settingsSchema, field(body, 'properties'));
+  const settings = parseContent(settingsSchema, field(body, 'properties'));
   const { mode, excludedActions = [] } = settings.denySettings;
   if (mode === 'none') return settings;
   const added = [...(mode === 'denyWriteAndDelete' ? ['*/read'] : []), 'Microsoft.Authorization/locks/delete'];
@@ -62,7 +57,7 @@ export function actionsOf(query: URLSearchParams): UnmanageActions {
   const given = Object.fromEntries(query);
   const names = Object.keys(actionsSchema.shape);
   const asked = Object.fromEntries(names.map((name) => [name, field(given, `unmanageAction.${name}`)]));
-  return parse(actionsSchema, { ...asked, resources: asked.resources ?? 'detach' });
+  return parseContent(actionsSchema, { ...asked, resources: asked.resources ?? 'detach' });
 }
 
 export function pickProperties(body: JsonObject, ...names: string[]): JsonObject {

@@ -8,7 +8,7 @@ export class TemplateError extends ArmError {
 }
 
 /** Thrown before a deployment runs, by an expression whose value depends on a deployed resource. */
-export class NotYetKnown extends Error {}
+class NotYetKnown extends Error {}
 
 /** One instance serves all: it is thrown often, and capturing a stack each time would be most of validation's cost. */
 export const notYetKnown = new NotYetKnown();
