@@ -4,12 +4,10 @@ import { isLoopbackUrl } from '../../infra/local/loopback.js';
 import { Client, type Endpoint } from '../client.js';
 import { exitCodes } from '../exit-codes.js';
 import { unlessInterrupted } from '../interrupt.js';
-import { outcomeLines } from '../render/outcome.js';
-import { report } from '../report.js';
 import { localSubscription, usageError } from '../target.js';
-import { leftoverLines } from '../teardown/leftovers.js';
 import { ProgressFolder } from '../teardown/progress-folder.js';
-import { type Target, type TeardownFlags, targetOf } from '../teardown/target.js';
+import { reportResult } from '../teardown/report.js';
+import { type TeardownFlags, targetOf } from '../teardown/target.js';
 import { type Result, Teardown } from '../teardown/teardown.js';
 import { printNote } from '../terminal.js';
 
@@ -34,32 +32,24 @@ export async function teardown(flags: TeardownFlags): Promise<number> {
   let service: Dev | undefined;
   const beforeWork = (address: Endpoint): Promise<void> => {
     run = new Teardown(new Client(address), target, flags, folder);
-    return run.takeOver();
+    return run.stopEarlier();
   };
   try {
     const options = { port: 0, dataDir: folder.path, register: false, login, armUrl, speed, rules };
     service = await startDev({ ...options, beforeWork, log: logFaults });
     const exitCode = await unlessInterrupted(['SIGINT', 'SIGTERM'], async () => {
       result = await run?.run();
-      return result && !flags.dryRun ? reportResult(target, result, flags) : exitCodes.succeeded;
+      return result ? reportResult(target, result, flags) : exitCodes.succeeded;
     });
     if (exitCode === undefined) printNote('Stopped. Azure finishes the DELETEs that it has. To go on, run this again.');
     return exitCode ?? exitCodes.interrupted;
   } finally {
     await service?.close();
-    if (service && (result?.isOver || folder.agreed === undefined)) folder.remove();
+    if (service && (result?.isOver || !folder.isAgreed)) folder.remove();
   }
 }
 
 /** The service's log is for operators, but a fault of its own must not pass for a long wait. */
 function logFaults(line: string): void {
   if (/^\[\w+\] error: /.test(line)) printNote(line);
-}
-
-function reportResult({ stack }: Target, { operation, left }: Result, flags: TeardownFlags): number {
-  const lines = operation
-    ? [...outcomeLines(stack.name, operation, undefined, 'Teardown'), ...leftoverLines(left, operation)]
-    : ['Nothing is left.'];
-  report(flags, { ...operation, leftResources: left }, lines);
-  return operation?.error || left.length > 0 ? exitCodes.failed : exitCodes.succeeded;
 }

@@ -55,6 +55,7 @@ export function addTakeoverCommands(program: Command, finish: Finish): void {
 
   stackCommand(program, 'confirm', "confirm that a stack's unproven resources are its own")
     .option('--resource <id...>', "only these, even if ARM's records speak against them")
+    .option('--withdraw', 'make what was confirmed unproven again')
     .option('-y, --yes', 'do not ask')
     .addOption(noWaitOption())
     .addHelpText('after', examples('ebb confirm web -g rg-web', 'ebb confirm web -g rg-web --resource RESOURCE_ID'))

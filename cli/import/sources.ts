@@ -21,14 +21,16 @@ export function sourcesOf(flags: SourceFlags, scope: () => ResourceId): ImportSo
   };
   const scoped = (flag: string, text: string, type: string): string =>
     idOf(flag, text, type, () => `${scope().text}/providers/${type}/${text}`);
+  const groupNamed = (name: string): string => {
+    const { subscription } = scope();
+    if (subscription) return `${subscription.text}/resourceGroups/${name}`;
+    throw usageError('A group is in a subscription, and not in a management group.', "Pass --group the group's id.");
+  };
   const { stack, deployment, group, resource } = flags;
   return {
     nativeStack: stack === undefined ? undefined : scoped('--stack', stack, stackType),
     deployments: deployment?.map((each) => scoped('--deployment', each, deploymentType)),
-    resourceGroup:
-      group === undefined
-        ? undefined
-        : idOf('--group', group, groupType, () => `${scope().subscription?.text}/resourceGroups/${group}`),
+    resourceGroup: group === undefined ? undefined : idOf('--group', group, groupType, () => groupNamed(group)),
     resources: resource,
   };
 }

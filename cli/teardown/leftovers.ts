@@ -1,10 +1,9 @@
 import type { OperationView } from '../../shared/api/shapes/operation.js';
 import type { StackView } from '../../shared/api/shapes/stack.js';
 import type { Problem } from '../../shared/model/problem.js';
-import { unprovenCode } from '../../shared/model/proof.js';
 import { retainedCode } from '../../shared/model/stack.js';
-import { type ResourceWithoutId, titleOfWithoutId } from '../../shared/model/without-id.js';
-import { isRefuted, resourceLines } from '../import/unproven.js';
+import type { ResourceWithoutId } from '../../shared/model/without-id.js';
+import { isRefuted } from '../import/unproven.js';
 
 export type Leftover = ({ id: string } | ResourceWithoutId) & { reason: Problem };
 
@@ -18,22 +17,4 @@ export function leftoversOf(operation: OperationView, before: StackView, after: 
   for (const { id, reason } of operation.detachedResources) if (!isExcused(reason)) found.set(id, { id, reason });
   for (const { id, error } of operation.failedResources) found.set(id, { id, reason: error });
   return [...found.values(), ...(before.properties.resourcesWithoutId ?? [])];
-}
-
-export function leftoverLines(left: Leftover[], operation: OperationView): string[] {
-  const codes = new Set([...left.map(({ reason }) => reason.code), operation.error?.code]);
-  const refuted = operation.detachedResources.filter(({ reason }) => isRefuted(reason));
-  const nameOf = (each: Leftover): string => ('id' in each ? each.id : titleOfWithoutId(each));
-  return [
-    ...(refuted.length > 0
-      ? ["Not touched, as ARM's records give them to someone else:", ...resourceLines(refuted)]
-      : []),
-    ...(left.length > 0
-      ? [`${left.length} left:`, ...left.map((each) => `  ${nameOf(each)} (${each.reason.code})`)]
-      : [operation.error ? 'It did not finish.' : 'Nothing is left.']),
-    ...(codes.has(unprovenCode)
-      ? ['If what is unproven is yours to delete, run this again with --confirm-unproven.']
-      : []),
-    ...(operation.error ? ['Nothing is retried until you run this again.'] : []),
-  ];
 }

@@ -1,7 +1,7 @@
-import { rmSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { isLocked } from '../../infra/local/directory-lock.js';
-import { readIfPresent, writePrivateFile } from '../../infra/local/files.js';
+import { writePrivateFile } from '../../infra/local/files.js';
 import { stateDirectory } from '../../infra/local/state-home.js';
 import { digestOf } from '../../shared/model/hashed.js';
 import { ProblemError } from '../../shared/model/problem.js';
@@ -19,16 +19,14 @@ export class ProgressFolder {
     this.#agreedFile = join(this.path, 'agreed');
   }
 
-  /** The options that a user last agreed to. */
-  get agreed(): string | undefined {
-    return readIfPresent(this.#agreedFile);
+  get isAgreed(): boolean {
+    return existsSync(this.#agreedFile);
   }
 
-  agree(options: string): void {
-    writePrivateFile(this.#agreedFile, options);
+  agree(): void {
+    writePrivateFile(this.#agreedFile, '');
   }
 
-  /** What a run confirmed or retained without a yes must not bind the next. */
   open(): void {
     if (isLocked(this.path)) {
       throw new ProblemError({
@@ -37,7 +35,7 @@ export class ProgressFolder {
         nextStep: 'Wait for it to end, or stop it.',
       });
     }
-    if (this.agreed === undefined) this.remove();
+    if (!this.isAgreed) this.remove();
   }
 
   remove(): void {

@@ -2,6 +2,7 @@ import type { ImportSources } from '../../shared/model/import.js';
 import { attempt, ProblemError } from '../../shared/model/problem.js';
 import { caseless, ResourceId } from '../../shared/model/resource-id.js';
 import { scopeId, stackId } from '../../shared/model/stack-address.js';
+import { quoted } from '../../shared/model/validation.js';
 import { type SourceFlags, sourcesOf } from '../import/sources.js';
 import { localSubscription, usageError } from '../target.js';
 import type { RemovalFlags } from '../unmanage.js';
@@ -36,6 +37,9 @@ export function targetOf(flags: TeardownFlags, defaultSubscription: string | und
     if (subscription !== undefined) return scopeId({ subscription, resourceGroup });
     throw usageError('No subscription is given.', 'Pass --subscription, or an id in place of the name.');
   };
+  const stranger = [flags.confirmUnproven ?? []].flat().find((id) => id !== true && !ResourceId.tryParse(id));
+  if (typeof stranger === 'string')
+    throw usageError(`--confirm-unproven is given ${quoted(stranger)}, which is not a resource's id.`);
   const sources = sourcesOf(flags, scope);
   const ids = [sources.nativeStack ?? [], sources.deployments ?? [], sources.resourceGroup ?? []].flat();
   const first = ResourceId.parse(ids.map(caseless).sort()[0] ?? '');

@@ -3,11 +3,10 @@ import type { OperationView } from '../../shared/api/shapes/operation.js';
 import type { PlanView } from '../../shared/api/shapes/plan.js';
 import type { StackView } from '../../shared/api/shapes/stack.js';
 import { sourceNotFoundCode } from '../../shared/model/import.js';
-import { nativeStackDeniesCode } from '../../shared/model/native-stack.js';
-import { ProblemError } from '../../shared/model/problem.js';
+import { nativeStackChangedCode, nativeStackDeniesCode } from '../../shared/model/native-stack.js';
+import { type Problem, ProblemError } from '../../shared/model/problem.js';
 import { caseless, type ResourceId } from '../../shared/model/resource-id.js';
 import { shellWord } from '../../shared/model/shell-word.js';
-import { leftBehindCode } from '../../shared/model/stack.js';
 import { hasNoId } from '../../shared/model/without-id.js';
 import { type Client, queryOf } from '../client.js';
 import { FailedError } from '../exit-codes.js';
@@ -20,6 +19,8 @@ import { titled } from '../render/problems.js';
 import { confirm, printJson, printNote, printResult } from '../terminal.js';
 import { deleteQueryOf, extrasOf } from '../unmanage.js';
 import { watchOperation } from '../watching.js';
+import { withOwnAdvice } from './advice.js';
+import { checkRetained, requireAllDecided } from './checks.js';
 import { type Leftover, leftoversOf } from './leftovers.js';
 import type { ProgressFolder } from './progress-folder.js';
 import type { Target, TeardownFlags } from './target.js';
@@ -39,8 +40,8 @@ const deletesOf = ({ changes = [] }: PlanView): string[] =>
 export class Teardown {
   readonly #stack: ResourceId;
   readonly #query: Record<string, string>;
-  /** What an earlier run has left running, and whether this one goes on with it. */
-  #earlier?: { url: string; view: StackView; isResumed: boolean };
+  /** Set if an earlier run has left a stack, with the operation that it had under way. */
+  #earlier?: { running?: string };
 
   constructor(
     private readonly client: Client,
@@ -52,31 +53,28 @@ export class Teardown {
     this.#query = deleteQueryOf({ ...flags, actionOnUnmanage: 'deleteAll' });
   }
 
-  get #options(): string {
-    const { retain, confirmUnproven, rules } = this.flags;
-    return JSON.stringify([this.#query, retain, confirmUnproven, rules]);
-  }
-
-  /** Runs before the service takes up any work, so that nothing is deleted on an earlier run's word alone. */
-  async takeOver(): Promise<void> {
+  /**
+   * Runs before the service takes up any work. Azure may have changed since an earlier run looked, and so may the
+   * user's mind, so nothing is deleted on that run's plan.
+   */
+  async stopEarlier(): Promise<void> {
     const view = await this.client.find(this.#stack);
     if (!view) return;
     const url = `${this.#stack.urlPath}/operations/${view.properties.operationId}`;
-    const { kind, endTime, background, status } = (await this.client.call<OperationView>('GET', url)).body;
-    const isUnfinished = kind === 'delete' && !endTime && !background && status !== 'canceling';
-    const isResumed = isUnfinished && !this.flags.dryRun && this.folder.agreed === this.#options;
-    if (isResumed && !this.flags.yes) await confirm('An earlier run of this teardown did not finish. Go on with it?');
-    if (!isResumed && (!endTime || view.properties.retry)) await this.client.cancel(url);
-    if (!endTime) this.#earlier = { url, view, isResumed };
+    const { endTime } = (await this.client.call<OperationView>('GET', url)).body;
+    if (!endTime || view.properties.retry) await this.client.cancel(url);
+    this.#earlier = { running: endTime ? undefined : url };
   }
 
   async run(): Promise<Result> {
-    const resumed = await this.#finishEarlier();
-    if (resumed) return resumed;
-    if (!(await this.#import())) return { left: [], isOver: true };
+    await this.#settleEarlier();
+    if (!(await this.#import())) {
+      if (this.flags.dryRun && this.flags.json) printJson({ changes: [] });
+      return { left: [], isOver: true };
+    }
     await this.#confirm();
     const view = await this.client.get(this.#stack);
-    this.#noteEarlierRetain(view);
+    await this.#checkRetained(view);
     const native = view.properties.nativeStack;
     const mustRetire = native?.retired === false && native.denySettings.mode !== 'none';
     let plan = await this.#plan();
@@ -89,8 +87,9 @@ export class Teardown {
       if (this.flags.json) printJson(plan);
       return { left: [], isOver: false };
     }
+    if (mustRetire) requireAllDecided(view);
     await this.#ask();
-    this.folder.agree(this.#options);
+    this.folder.agree();
 
     if (mustRetire) {
       if (native.deploymentId)
@@ -102,14 +101,12 @@ export class Teardown {
     return this.#conclude(await follow(this.client, url ?? '', printNote), view);
   }
 
-  async #finishEarlier(): Promise<Result | undefined> {
-    if (!this.#earlier) return undefined;
-    const { url, view, isResumed } = this.#earlier;
-    printNote(isResumed ? 'Going on where an earlier run stopped.' : 'Waiting for what an earlier run had under way.');
-    const operation = await follow(this.client, url, printNote);
-    // Its deadline ran on while nothing was running.
-    const isCutShort = operation.error && operation.error.code !== leftBehindCode;
-    return isResumed && !isCutShort ? this.#conclude(operation, view) : undefined;
+  /** What an earlier run has proved, and the purges that it owes, stay. What it confirmed does not. */
+  async #settleEarlier(): Promise<void> {
+    if (!this.#earlier) return;
+    printNote('Going on from an earlier run.');
+    if (this.#earlier.running) await follow(this.client, this.#earlier.running, printNote);
+    if (await this.client.find(this.#stack)) await this.#perform('confirmResources', { withdraw: true });
   }
 
   /** Says whether there is anything to tear down. */
@@ -123,7 +120,7 @@ export class Teardown {
       return true;
     }
     // A missing deployment or stack says nothing of its resources, unless this teardown is what removed it.
-    if (!this.target.sources.resourceGroup && this.folder.agreed === undefined) throw operation;
+    if (!this.target.sources.resourceGroup && !this.folder.isAgreed) throw operation;
     printNote(operation.message);
     return (await this.client.find(this.#stack)) !== undefined;
   }
@@ -146,18 +143,22 @@ export class Teardown {
     const listed = new Set(unprovenIn(view).map(({ id }) => caseless(id)));
     const asked = [this.target.sources.resourceGroup ?? [], confirmUnproven === true ? [] : confirmUnproven].flat();
     const resources = asked.filter((id) => listed.has(caseless(id)));
+    for (const id of confirmUnproven === true ? [] : confirmUnproven)
+      if (!listed.has(caseless(id))) printNote(`--confirm-unproven names ${id}, which is not among what is unproven.`);
     if (resources.length > 0) await this.#perform('confirmResources', { resources });
     if (confirmUnproven === true && confirmableIn(view).length > 0) await this.#perform('confirmResources', {});
   }
 
-  #noteEarlierRetain({ properties }: StackView): void {
+  async #checkRetained({ properties }: StackView): Promise<void> {
+    const detachedEarlier = await this.client.pages<{ id: string }>('/detached', { stack: this.#stack.text });
+    checkRetained(this.flags.retain ?? [], [...properties.resources, ...detachedEarlier]);
     const kept = properties.retain?.filter((entry) => !this.flags.retain?.includes(entry)) ?? [];
     if (kept.length > 0)
       printNote(`An earlier run retains ${kept.join(', ')}. To start afresh, delete the folder ${this.folder.path}`);
   }
 
   async #plan(): Promise<PlanView> {
-    const plan = await planDelete(this.client, this.#stack, this.#query);
+    const plan = withOwnAdvice(await planDelete(this.client, this.#stack, this.#query));
     if (plan.error) throw new FailedError(plan.error);
     return { ...plan, warnings: plan.warnings?.filter(({ code }) => code !== nativeStackDeniesCode) };
   }
@@ -193,8 +194,25 @@ export class Teardown {
     const left = leftoversOf(operation, before, after);
     // Until all has gone, the native stack is the record that a run on any machine can go on from.
     const isNativeDue = before.properties.nativeStack?.retired === false && !operation.error && left.length === 0;
-    if (isNativeDue && !((await this.#tryImport()) instanceof ProblemError)) await this.#retire();
-    return { operation, left, isOver: !after };
+    const error = isNativeDue ? await this.#retireLast(before) : operation.error;
+    const status = error && !operation.error ? 'failed' : operation.status;
+    return withOwnAdvice({ operation: { ...operation, error, status }, left, isOver: !after });
+  }
+
+  /** The delete has taken this run's stack, so it takes another import to retire. Gives the error if it may not. */
+  async #retireLast(before: StackView): Promise<Problem | undefined> {
+    if ((await this.#tryImport()) instanceof ProblemError) return undefined;
+    const { nativeStack } = (await this.client.get(this.#stack)).properties;
+    if (nativeStack?.deploymentId !== before.properties.nativeStack?.deploymentId) {
+      return {
+        code: nativeStackChangedCode,
+        message: 'The native stack has been deployed since the plan, so it stays, with whatever that made.',
+        target: nativeStack?.id,
+        nextStep: 'Stop whatever deploys it.',
+      };
+    }
+    await this.#retire();
+    return undefined;
   }
 
   /** Runs an operation that deletes no resource, and says only what it waits for. */
@@ -207,7 +225,7 @@ export class Teardown {
         said = wait;
       },
     });
-    if (operation.error) throw new FailedError(operation.error);
+    if (operation.error) throw new FailedError(withOwnAdvice(operation.error));
     return operation;
   }
 }

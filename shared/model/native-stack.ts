@@ -35,3 +35,4 @@ export interface NativeClaim {
 export const nativeStackDeniesCode = 'NativeStackDenies';
 export const outputsLostCode = 'OutputsLost';
 export const exclusionsLostCode = 'ExclusionsLost';
+export const nativeStackChangedCode = 'NativeStackChanged';

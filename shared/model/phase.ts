@@ -55,8 +55,8 @@ export type Course = 'running' | 'canceled';
 /** The first phase of an operation that starts with neither a deployment nor a survey. */
 export type OpeningPhase =
   | { name: 'gather'; sources: RecordName; awaited?: string }
-  /** Without `named`, it confirms all that it may. */
-  | { name: 'confirm'; named?: RecordName };
+  /** Without `named`, it is for all that it may be. */
+  | { name: 'confirm'; named?: RecordName; isWithdrawal?: boolean };
 
 export interface ProvePhase {
   name: 'prove';

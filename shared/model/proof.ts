@@ -4,7 +4,8 @@ export type Proof =
   | { by: 'write'; deployment: string }
   /** They do not, but the deployment names it, and it came into being during that run. */
   | { by: 'creation'; deployment: string }
-  | { by: 'user' };
+  /** A user said so, perhaps against ARM's records. */
+  | { by: 'user'; overruled?: Refutation };
 
 /** What speaks against an unproven resource being the stack's. */
 export type Refutation = 'notWritten' | 'createdLater';

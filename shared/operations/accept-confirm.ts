@@ -1,3 +1,4 @@
+import { requireAllowed } from '../model/access.js';
 import { ProblemError } from '../model/problem.js';
 import { caseless, type ResourceId } from '../model/resource-id.js';
 import { stopped } from '../model/selection.js';
@@ -5,17 +6,19 @@ import { acceptOn } from './accept.js';
 import type { Accepted, Terms } from './begin.js';
 import type { Services } from './services.js';
 
-/** Without `named`, it is for every unproven resource. A removal that is owed stops, since it would now reach further. */
+/** Without `resources`, it is for all. A removal that is owed stops, since it would now reach further. */
 export function acceptConfirm(
   services: Services,
   stack: ResourceId,
-  named: string[] | undefined,
+  { resources: named, withdraw }: { resources?: string[]; withdraw?: boolean },
   terms: Terms,
 ): Promise<Accepted | undefined> {
   return acceptOn(
     services,
     stack,
-    async ({ pending }, { actionOnUnmanage }) => {
+    async ({ pending, guard }, { actionOnUnmanage }) => {
+      if (withdraw && guard)
+        requireAllowed(terms.by, 'changeProtection', 'takes resources out from under deny settings');
       const rows = named ? await services.stacks.readResources(stack) : [];
       const listed = new Set(rows.flatMap(({ id, ownership }) => (ownership === 'detached' ? [] : caseless(id))));
       const stranger = named?.find((id) => !listed.has(caseless(id)));
@@ -28,7 +31,7 @@ export function acceptConfirm(
         policy: actionOnUnmanage,
         prepare: async (store) => ({
           head: { pending: stopped(pending) },
-          opening: { name: 'confirm', named: named && (await store('named', named)) },
+          opening: { name: 'confirm', named: named && (await store('named', named)), isWithdrawal: withdraw },
         }),
       };
     },

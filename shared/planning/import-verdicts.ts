@@ -7,7 +7,7 @@ import { wasCreatedLater } from './observation.js';
 type Verdict = Pick<ManagedResource, 'id' | 'ownership' | 'proof' | 'refutation' | 'writtenAt'>;
 
 /** By key, when ARM's listings say that each resource was created. */
-type Created = Record<string, number>;
+export type Created = Record<string, number>;
 
 /** Whether a deployment from a scope's history speaks for this resource. */
 export function wantedBy({ given, group }: Gathered): (id: string) => boolean {
@@ -27,18 +27,20 @@ export function importVerdicts(gathered: Gathered, testimony: Testimony[], creat
   const isWanted = wantedBy(gathered);
   const native = testimony.find(({ id }) => caseless(id) === caseless(gathered.nativeStack?.deploymentId ?? ''));
   const isRefuted = native ? refuterOf(native) : () => false;
-  const found: Verdict[] = [
-    ...testimony.flatMap((each) =>
-      verdictsOf(each, created).filter(
-        ({ id, refutation }) => each.isNamed || (isWanted(id) && refutation !== 'notWritten'),
-      ),
+  const found = testimony.flatMap((each) =>
+    verdictsOf(each, created).filter(
+      ({ id, refutation }) => each.isNamed || (isWanted(id) && refutation !== 'notWritten'),
     ),
-    ...gathered.given.map((id) => unproven(id)),
-  ];
+  );
   const known = new Set(found.map(({ id }) => caseless(id)));
+  const add = (id: string, refutation?: Refutation): void => {
+    if (!known.has(caseless(id))) found.push(unproven(id, refutation));
+    known.add(caseless(id));
+  };
   // Native stacks once listed `existing` resources as managed, so their list proves nothing.
-  for (const { id, isLeaving } of gathered.listed)
-    if (!known.has(caseless(id))) found.push(unproven(id, isRefuted(id, isLeaving) ? 'notWritten' : undefined));
+  for (const { id, isLeaving } of gathered.listed) add(id, isRefuted(id, isLeaving) ? 'notWritten' : undefined);
+  // A place in the group or in the request does not undo what speaks against a resource.
+  for (const id of gathered.given) add(id);
 
   const best = new Map<string, Verdict>();
   for (const verdict of found) {
@@ -89,22 +91,18 @@ function verdictsOf(testimony: Testimony, created: Created): Verdict[] {
   ];
 }
 
-/** The rows that an import adds or changes. What the stack already owns, refers to or keeps stays as it is. */
+/** The rows that an import adds or changes. What the stack has deployed, refers to or keeps stays as it is. */
 export function importChanges(before: ManagedResource[], verdicts: Verdict[], operation: string): ManagedResource[] {
   const known = new Map(before.map((row) => [caseless(row.id), row]));
+  const rewritten = { declaredBy: operation, drift: undefined };
   return verdicts.flatMap((verdict): ManagedResource[] => {
     const earlier = known.get(caseless(verdict.id));
     const isOpen = !earlier || (!earlier.isKept && ['unproven', 'detached'].includes(earlier.ownership));
-    if (!isOpen) return [];
+    if (!isOpen) return isWrittenAgain(earlier, verdict) ? [{ ...earlier, ...verdict, ...rewritten }] : [];
     const refutation = verdict.ownership === 'owned' ? undefined : (verdict.refutation ?? earlier?.refutation);
     return [{ ...verdict, refutation, declaredBy: operation, status: 'managed' }];
   });
 }
 
-/** The proven resources that their deployment found in place, and only updated. */
-export function olderThanDeployment(rows: Verdict[], testimony: Testimony[], created: Created): string[] {
-  const starts = new Map(testimony.flatMap(({ id, isNamed, startedAt }) => (isNamed ? [[id, startedAt]] : [])));
-  return rows.flatMap(({ id, proof }) =>
-    proof?.by === 'write' && (created[caseless(id)] ?? Infinity) < (starts.get(proof.deployment) ?? 0) ? id : [],
-  );
-}
+const isWrittenAgain = ({ proof, isKept, wasDeleted, writtenAt = 0 }: ManagedResource, verdict: Verdict): boolean =>
+  proof !== undefined && !isKept && !wasDeleted && (verdict.writtenAt ?? 0) > writtenAt;

@@ -4,6 +4,7 @@ import { permissions } from '../../shared/model/access.js';
 import { grantTo, worldWithGrants } from '../support/callers.js';
 import { detaching, entries, feed, letGo } from '../support/ledger.js';
 import { guarded } from '../support/stacks.js';
+import { importInto, post } from '../support/takeover.js';
 import {
   deleteAll,
   identities,
@@ -105,6 +106,35 @@ test('whatever weakens a safeguard needs changeProtection, and deploying under t
     await (await world.start('PUT', stack, body({ retain: [one.toUpperCase(), 'Microsoft.Sql/*'] }))).finish(),
   ).toMatchObject({ status: 'succeeded' });
   expect(await guarded(world)).toEqual(['one', 'two']);
+});
+
+test('taking over needs delete for whatever makes a resource deletable, and changeProtection to expose one', async () => {
+  const world = await worldWithGrants(newWorld, grants);
+  const stack = await world.stackInGroup();
+  const manual = idIn(world.group, identity('manual'));
+  await world.cloud.put(manual);
+  await world.cloud.nativeStack(stack, { properties: { template: identities('one'), ...protecting } });
+  const needs = async (action, body = {}) => (await refusalOf(world, 'POST', `${stack}/${action}`, body))[1];
+  await world.as('deployer');
+  expect((await importInto(world, stack, { nativeStack: stack, resources: [manual] })).status).toBe('succeeded');
+  for (const action of ['confirmResources', 'retireNativeStack'])
+    expect((await world.call('POST', `${stack}/${action}`, {})).status).toBe(403);
+  await world.as('pipeline');
+  await post(world, stack, 'confirmResources');
+  expect(await needs('retireNativeStack', { denySettings: { mode: 'none' } })).toBe('changeProtection');
+
+  await world.as('admin');
+  await post(world, stack, 'retireNativeStack');
+  expect(await guarded(world)).toEqual(['manual', 'one']);
+  await world.as('pipeline');
+  expect(await needs('confirmResources', { withdraw: true })).toBe('changeProtection');
+  await world.as('admin');
+  await post(world, stack, 'confirmResources', { withdraw: true });
+  expect(await guarded(world)).toEqual(['one']);
+
+  await world.deploy(stack, identities('one'), {}, deleteAll, { timeToLive: 'P1D' });
+  await world.as('deployer');
+  expect(await needs('import', { resources: [manual] })).toBe('delete');
 });
 
 test.each([

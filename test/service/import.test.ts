@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { expectImageBuilderTakenDown } from '../support/cloud.js';
+import { commandIn, inGroupOf } from '../support/command.js';
 import { expectAsPlanned, planHarmlessly } from '../support/plans.js';
 import { deploymentAt, importInto, post, prune, standings, warningsOf } from '../support/takeover.js';
 import {
@@ -197,6 +198,34 @@ describe('from a group or ids', () => {
     await world.deploy(stack, identities('manual'));
     expect(await world.cloud.names()).toEqual(['manual', 'other', 'rg']);
     expect(await standings(world, stack)).toEqual({ manual: 'owned' });
+  });
+
+  test('a confirmation can be withdrawn, and what spoke against it is back', async () => {
+    const { world, stack, idOf, deployed } = await mixed();
+    await world.cloud.delete(idOf('other'));
+    await deployed('pause', identities());
+    await world.cloud.put(idOf('other'));
+    await importInto(world, stack, { resourceGroup: world.group });
+    const imported = await standings(world, stack);
+    expect(imported).toMatchObject({ deployed: 'owned', manual: 'unproven', other: 'CreatedLater' });
+    const ebb = commandIn(world, [...inGroupOf(world), '--yes']);
+    await ebb('confirm', 'stack', '--resource', ...['manual', 'other', 'second'].map(idOf));
+
+    expect((await ebb('confirm', 'stack', '--withdraw', '--resource', idOf('manual'))).code).toBe(0);
+    expect(await standings(world, stack)).toMatchObject({ manual: 'unproven', other: 'owned', second: 'owned' });
+    await ebb('confirm', 'stack', '--withdraw');
+    expect(await standings(world, stack)).toEqual(imported);
+    expect(names((await world.delete(stack)).deletedResources)).toEqual(['deployed']);
+  });
+
+  test("a place in the group does not outweigh the record of a native stack's deployment", async () => {
+    const { world, stack, idOf } = await inGroup();
+    await world.cloud.put(idOf('theirs'));
+    await world.cloud.configure({ stacksAlsoList: [idOf('theirs')] });
+    await world.cloud.nativeStack(stack, { properties: { template: identities('ours') } });
+    await importInto(world, stack, { nativeStack: stack, resourceGroup: world.group });
+    await post(world, stack, 'confirmResources');
+    expect(await standings(world, stack)).toEqual({ ours: 'owned', rg: 'owned', theirs: 'NotWritten' });
   });
 
   test('reads a deployment that has been repeated only once', async () => {

@@ -82,6 +82,7 @@ test('graph draws the order without deleting, and then the teardown with its sta
   await world.cloud.fault({ method: 'DELETE', path: '/top', effect: 'hang' });
   const operation = await world.startDelete(stack);
   await operation.runToEvent(({ event }) => event === 'started');
+  world.isPaused = true;
   expect(await ebb('graph', 'stack')).toMatchObject(refusal('--operation latest'));
   expect((await ebb('graph', 'stack', '--operation', 'latest')).stdout).toMatch(
     /top<br>deleting.*base<br>waiting.*n0 --> n1.*class n0 deleting/s,

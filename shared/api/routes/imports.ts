@@ -44,6 +44,7 @@ const importBody: z.ZodType<ImportRequest> = armObject({
 
 const confirmBody = armObject({
   resources: resources.describe("Without it, every unproven resource that ARM's records do not speak against"),
+  withdraw: z.boolean().optional().describe('Makes what was confirmed unproven again: `resources`, or all'),
 }).meta({ id: 'ConfirmRequest' });
 
 const retireBody = armObject({
@@ -81,7 +82,7 @@ export const importRoutes: Route[] = [
     },
     ({ services, subject, query, by, readBody }) => {
       const body = parseOrRefuse(confirmBody, readBody(), 'The request body', code);
-      return acceptConfirm(services, subject, body.resources, { ...query, by });
+      return acceptConfirm(services, subject, body, { ...query, by });
     },
   ),
   action(

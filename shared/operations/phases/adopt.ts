@@ -1,16 +1,10 @@
-import type { Gathered, Testimony } from '../../model/import.js';
-import { causesShownMax, firstFew, type Problem } from '../../model/problem.js';
+import type { Gathered } from '../../model/import.js';
 import { caseless, ResourceId } from '../../model/resource-id.js';
-import type { ManagedResource } from '../../model/stack.js';
 import { joinedWithoutId } from '../../model/without-id.js';
 import { creationListingsFor } from '../../planning/creation-listings.js';
 import { importedGeneration } from '../../planning/generation.js';
-import {
-  importCandidates,
-  importChanges,
-  importVerdicts,
-  olderThanDeployment,
-} from '../../planning/import-verdicts.js';
+import { importCandidates, importChanges, importVerdicts } from '../../planning/import-verdicts.js';
+import { importWarnings } from '../../planning/import-warnings.js';
 import { Members } from '../../planning/members.js';
 import { withGeneration } from '../adopt-reading.js';
 import { closeAdopted } from '../ledger/adoption.js';
@@ -55,41 +49,7 @@ export async function adopt(step: Step, phase: PhaseNamed<'adopt'>): Promise<Out
       needsSurvey: true,
     },
     rows: { putResources },
-    warnings: [
-      ...historyWarning(gathered, testimony, putResources),
-      ...olderWarning(olderThanDeployment(putResources, testimony, created)),
-    ],
+    warnings: importWarnings({ gathered, testimony, created }, putResources, after),
     next: { name: 'survey' },
   };
 }
-
-function historyWarning(
-  { deployments, given, group, nativeStack }: Gathered,
-  testimony: Testimony[],
-  rows: ManagedResource[],
-): Problem[] {
-  const code = 'HistoryMissing';
-  const read = new Set(testimony.map(({ id }) => id));
-  const asked = new Set(given.map(caseless).filter((key) => key !== caseless(group ?? '')));
-  const unwritten = rows.flatMap(({ id, ownership }) => (ownership !== 'owned' && asked.has(caseless(id)) ? id : []));
-  const messages = [
-    ...deployments.flatMap(({ id, isNamed }) => (isNamed && !read.has(id) ? `ARM no longer has ${id}.` : [])),
-    ...(nativeStack && !nativeStack.deploymentId ? ['The native stack names no deployment.'] : []),
-    ...testimony.flatMap(({ isNamed, reading }) => (isNamed ? reading.gaps.map(({ message }) => message) : [])),
-    ...(unwritten.length > 0 ? [`No deployment that ARM still has wrote these: ${firstFew(unwritten)}.`] : []),
-  ];
-  if (messages.length === 0) return [];
-  const details = messages.slice(0, causesShownMax).map((message) => ({ code: 'DeploymentRecordUnreadable', message }));
-  return [{ code, message: "ARM's history does not cover all of this import.", details }];
-}
-
-const olderWarning = (ids: string[]): Problem[] =>
-  ids.length > 0
-    ? [
-        {
-          code: 'OlderThanDeployment',
-          message: `These existed before the deployment that wrote them, as after any second deployment of a template: ${firstFew(ids)}.`,
-          nextStep: 'They count as its own. Retain any that is not.',
-        },
-      ]
-    : [];

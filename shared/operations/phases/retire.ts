@@ -1,5 +1,5 @@
 import { commandFor } from '../../model/command.js';
-import { isAsImported } from '../../model/native-stack.js';
+import { isAsImported, nativeStackChangedCode } from '../../model/native-stack.js';
 import type { Phase } from '../../model/phase.js';
 import type { Problem } from '../../model/problem.js';
 import { ResourceId } from '../../model/resource-id.js';
@@ -44,7 +44,7 @@ const notRetired = ({ text }: ResourceId, cause: Problem): Problem => ({
 });
 
 const changedSinceImport = (stack: ResourceId, { text }: ResourceId): Problem => ({
-  code: 'NativeStackChanged',
+  code: nativeStackChangedCode,
   message: 'The native stack has been deployed since it was imported, so it was not retired.',
   target: text,
   nextStep: `Stop whatever deploys it, then run: ${commandFor('import', stack, '--stack', shellWord(text))}`,

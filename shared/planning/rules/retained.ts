@@ -1,13 +1,10 @@
 import type { Problem } from '../../model/problem.js';
-import { caseless, type ResourceId } from '../../model/resource-id.js';
+import type { ResourceId } from '../../model/resource-id.js';
+import { isRetainedBy } from '../../model/retain.js';
 import { retainedCode } from '../../model/stack.js';
-import { matchesWildcard } from '../../model/wildcard.js';
 
-/** An entry is an id, or a type in which `*` stands for any text. */
 export function retained(id: ResourceId, retain: string[] = []): Problem | undefined {
-  const entry = retain.find((each) =>
-    each.startsWith('/') ? caseless(each) === id.key : matchesWildcard(each, id.type),
-  );
+  const entry = retain.find((each) => isRetainedBy(each, id));
   if (entry === undefined) return undefined;
   return {
     code: retainedCode,
