@@ -1,4 +1,4 @@
-// `ebb dev --azure`. Its Azure is a sandbox behind TLS on loopback, which a stand-in for `az` names.
+// `ebb dev --azure` and `ebb teardown`. Their Azure is a sandbox behind TLS on loopback, which a stand-in for `az` names.
 import { once } from 'node:events';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { request } from 'node:http';
@@ -72,6 +72,22 @@ test("it says where it acts, and deploys there with the Azure CLI's login and su
   expect(stderr).toMatch(/REAL AZURE.*me@contoso.example.*tenant-1.*AzureUSGovernment.*Team \(5ab5c817/s);
   expect(stdout + stderr + readFileSync(join(user.home, '.ebb-azure/world'))).not.toContain(accessToken);
   expect((await user.ebb('dev', '--port', '0', '--data-dir', '.ebb-azure')).stderr).toContain('holds stacks of tenant');
+});
+
+test("a teardown needs only the Azure CLI's login", async () => {
+  const user = newUser();
+  const arm = await armOverTls(user.home);
+  await arm.cloud.put(`/subscriptions/${subscription}/resourceGroups/rg`);
+  const teardown = (answers) =>
+    user.launch(['teardown', '--group', 'rg', '--yes'], {
+      PATH: fakeAz(answers).PATH,
+      NODE_EXTRA_CA_CERTS: arm.certificate,
+    }).ended;
+
+  expect(await teardown({})).toMatchObject({ code: 2, stderr: expect.stringContaining('az login') });
+  const { code, stderr } = await teardown(loginAt(arm.url));
+  expect(stderr).toContain('This acts on real Azure: AzureUSGovernment, as me@contoso.example.');
+  expect([code, await arm.cloud.names(), [...arm.bearers]]).toEqual([0, [], [`Bearer ${accessToken}`]]);
 });
 
 test.each([

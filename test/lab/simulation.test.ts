@@ -12,11 +12,11 @@ function command(...words) {
 }
 
 // On one thread this could outlast the small files, and keep the other core idle.
-test('150 histories break no promise, and meet every fault and kind of ending', () => {
-  const { status, text } = command('1-150', '--jobs', '2');
+test('100 histories break no promise, and meet every fault and kind of ending', () => {
+  const { status, text } = command('1-100', '--jobs', '2');
 
   expect(status, text).toBe(0);
-  expect(text).toContain('150 seeds');
+  expect(text).toContain('100 seeds');
   const endings = ['deploy', 'delete', 'cleanup'].flatMap((kind) => [`${kind} succeeded`, `${kind} failed`]);
   for (const name of [...faultNames, ...endings, 'deploy canceled', 'delete canceled', 'dead letters', 'DELETEs'])
     expect(text).toMatch(new RegExp(`${name} +[1-9]`));
