@@ -5,10 +5,11 @@ import { Client, type Endpoint } from '../client.js';
 import { exitCodes } from '../exit-codes.js';
 import { unlessInterrupted } from '../interrupt.js';
 import { localSubscription, usageError } from '../target.js';
+import type { Result } from '../teardown/conclusion.js';
 import { ProgressFolder } from '../teardown/progress-folder.js';
 import { reportResult } from '../teardown/report.js';
 import { type TeardownFlags, targetOf } from '../teardown/target.js';
-import { type Result, Teardown } from '../teardown/teardown.js';
+import { Teardown } from '../teardown/teardown.js';
 import { printNote } from '../terminal.js';
 
 export async function teardown(flags: TeardownFlags): Promise<number> {

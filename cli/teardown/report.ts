@@ -5,9 +5,9 @@ import { exitCodes } from '../exit-codes.js';
 import { isRefuted, resourceLines } from '../import/unproven.js';
 import { outcomeLines } from '../render/outcome.js';
 import { report } from '../report.js';
+import type { Result } from './conclusion.js';
 import type { Leftover } from './leftovers.js';
 import type { Target, TeardownFlags } from './target.js';
-import type { Result } from './teardown.js';
 
 /** Gives the exit code. */
 export function reportResult({ stack }: Target, { operation, left }: Result, flags: TeardownFlags): number {

@@ -1,14 +1,12 @@
-import type { Action } from '../../shared/api/action.js';
 import type { OperationView } from '../../shared/api/shapes/operation.js';
 import type { PlanView } from '../../shared/api/shapes/plan.js';
 import type { StackView } from '../../shared/api/shapes/stack.js';
-import { sourceNotFoundCode } from '../../shared/model/import.js';
-import { nativeStackChangedCode, nativeStackDeniesCode } from '../../shared/model/native-stack.js';
-import { type Problem, ProblemError } from '../../shared/model/problem.js';
-import { caseless, type ResourceId } from '../../shared/model/resource-id.js';
+import { nativeStackDeniesCode } from '../../shared/model/native-stack.js';
+import { ProblemError } from '../../shared/model/problem.js';
+import { caseless } from '../../shared/model/resource-id.js';
 import { shellWord } from '../../shared/model/shell-word.js';
 import { hasNoId } from '../../shared/model/without-id.js';
-import { type Client, queryOf } from '../client.js';
+import type { Client } from '../client.js';
 import { FailedError } from '../exit-codes.js';
 import { nativeStackName } from '../import/retirement.js';
 import { confirmableIn, unprovenIn } from '../import/unproven.js';
@@ -18,27 +16,19 @@ import { follow } from '../progress.js';
 import { titled } from '../render/problems.js';
 import { confirm, printJson, printNote, printResult } from '../terminal.js';
 import { deleteQueryOf, extrasOf } from '../unmanage.js';
-import { watchOperation } from '../watching.js';
 import { withOwnAdvice } from './advice.js';
 import { checkRetained, requireAllDecided } from './checks.js';
-import { type Leftover, leftoversOf } from './leftovers.js';
+import { conclude, type Result } from './conclusion.js';
 import type { ProgressFolder } from './progress-folder.js';
 import type { Target, TeardownFlags } from './target.js';
-
-export interface Result {
-  /** Absent if no delete ran. */
-  operation?: OperationView;
-  left: Leftover[];
-  /** The folder holds nothing that a later run would need. */
-  isOver: boolean;
-}
+import { TemporaryStack } from './temporary-stack.js';
 
 const deletesOf = ({ changes = [] }: PlanView): string[] =>
   changes.flatMap(({ id, action }) => (action === 'delete' ? caseless(id) : []));
 
 /** One run of `ebb teardown`, as requests to a service of its own. */
 export class Teardown {
-  readonly #stack: ResourceId;
+  readonly #stack: TemporaryStack;
   readonly #query: Record<string, string>;
   /** Set if an earlier run has left a stack, with the operation that it had under way. */
   #earlier?: { running?: string };
@@ -49,7 +39,7 @@ export class Teardown {
     private readonly flags: TeardownFlags,
     private readonly folder: ProgressFolder,
   ) {
-    this.#stack = target.stack;
+    this.#stack = new TemporaryStack(client, target, flags);
     this.#query = deleteQueryOf({ ...flags, actionOnUnmanage: 'deleteAll' });
   }
 
@@ -58,9 +48,9 @@ export class Teardown {
    * user's mind, so nothing is deleted on that run's plan.
    */
   async stopEarlier(): Promise<void> {
-    const view = await this.client.find(this.#stack);
+    const view = await this.#stack.find();
     if (!view) return;
-    const url = `${this.#stack.urlPath}/operations/${view.properties.operationId}`;
+    const url = `${this.#stack.id.urlPath}/operations/${view.properties.operationId}`;
     const { endTime } = (await this.client.call<OperationView>('GET', url)).body;
     if (!endTime || view.properties.retry) await this.client.cancel(url);
     this.#earlier = { running: endTime ? undefined : url };
@@ -73,7 +63,7 @@ export class Teardown {
       return { left: [], isOver: true };
     }
     await this.#confirm();
-    const view = await this.client.get(this.#stack);
+    const view = await this.#stack.get();
     await this.#checkRetained(view);
     const native = view.properties.nativeStack;
     const mustRetire = native?.retired === false && native.denySettings.mode !== 'none';
@@ -94,11 +84,14 @@ export class Teardown {
     if (mustRetire) {
       if (native.deploymentId)
         printNote(`On another machine, go on with --deployment ${shellWord(native.deploymentId)}`);
-      await this.#retire();
+      await this.#stack.retire();
       plan = await this.#planAgain(plan);
     }
-    const url = await this.client.delete(this.#stack, { ...this.#query, ...(!this.flags.yes && { plan: plan.name }) });
-    return this.#conclude(await follow(this.client, url ?? '', printNote), view);
+    const url = await this.client.delete(this.#stack.id, {
+      ...this.#query,
+      ...(!this.flags.yes && { plan: plan.name }),
+    });
+    return conclude(this.#stack, await follow(this.client, url ?? '', printNote), view);
   }
 
   /** What an earlier run has proved, and the purges that it owes, stay. What it confirmed does not. */
@@ -106,59 +99,48 @@ export class Teardown {
     if (!this.#earlier) return;
     printNote('Going on from an earlier run.');
     if (this.#earlier.running) await follow(this.client, this.#earlier.running, printNote);
-    if (await this.client.find(this.#stack)) await this.#perform('confirmResources', { withdraw: true });
+    if (await this.#stack.find()) await this.#stack.perform('confirmResources', { withdraw: true });
   }
 
   /** Says whether there is anything to tear down. */
   async #import(): Promise<boolean> {
     printNote('Reading what Azure has. Nothing is changed yet.');
-    const operation = await this.#tryImport();
+    const operation = await this.#stack.tryImport();
     if (!(operation instanceof ProblemError)) {
-      const shownLater = [hasNoId.code, 'LinksUnknown'];
+      // The plan repeats the first two, and what an earlier run has deleted is no news.
+      const unsaid = [hasNoId.code, 'LinksUnknown', ...(this.#earlier ? ['AlreadyGone'] : [])];
       for (const warning of operation.warnings ?? [])
-        if (!shownLater.includes(warning.code)) titled('Warning', warning).forEach(printNote);
+        if (!unsaid.includes(warning.code)) titled('Warning', warning).forEach(printNote);
       return true;
     }
     // A missing deployment or stack says nothing of its resources, unless this teardown is what removed it.
     if (!this.target.sources.resourceGroup && !this.folder.isAgreed) throw operation;
     printNote(operation.message);
-    return (await this.client.find(this.#stack)) !== undefined;
-  }
-
-  /** Gives the error if a source does not exist. */
-  #tryImport(): Promise<OperationView | ProblemError> {
-    const { retain, deadline } = this.flags;
-    return this.#perform('import', { ...this.target.sources, retain }, queryOf({ deadline })).catch(
-      (error: unknown) => {
-        if (error instanceof ProblemError && error.problem.code === sourceNotFoundCode) return error;
-        throw error;
-      },
-    );
+    return (await this.#stack.find()) !== undefined;
   }
 
   /** Whoever names a group has said that it is theirs. That says nothing of what is in it. */
   async #confirm(): Promise<void> {
     const { confirmUnproven = [] } = this.flags;
-    const view = await this.client.get(this.#stack);
+    const view = await this.#stack.get();
     const listed = new Set(unprovenIn(view).map(({ id }) => caseless(id)));
     const asked = [this.target.sources.resourceGroup ?? [], confirmUnproven === true ? [] : confirmUnproven].flat();
     const resources = asked.filter((id) => listed.has(caseless(id)));
     for (const id of confirmUnproven === true ? [] : confirmUnproven)
       if (!listed.has(caseless(id))) printNote(`--confirm-unproven names ${id}, which is not among what is unproven.`);
-    if (resources.length > 0) await this.#perform('confirmResources', { resources });
-    if (confirmUnproven === true && confirmableIn(view).length > 0) await this.#perform('confirmResources', {});
+    if (resources.length > 0) await this.#stack.perform('confirmResources', { resources });
+    if (confirmUnproven === true && confirmableIn(view).length > 0) await this.#stack.perform('confirmResources', {});
   }
 
   async #checkRetained({ properties }: StackView): Promise<void> {
-    const detachedEarlier = await this.client.pages<{ id: string }>('/detached', { stack: this.#stack.text });
-    checkRetained(this.flags.retain ?? [], [...properties.resources, ...detachedEarlier]);
+    checkRetained(this.flags.retain ?? [], [...properties.resources, ...(await this.#stack.detached())]);
     const kept = properties.retain?.filter((entry) => !this.flags.retain?.includes(entry)) ?? [];
     if (kept.length > 0)
       printNote(`An earlier run retains ${kept.join(', ')}. To start afresh, delete the folder ${this.folder.path}`);
   }
 
   async #plan(): Promise<PlanView> {
-    const plan = withOwnAdvice(await planDelete(this.client, this.#stack, this.#query));
+    const plan = withOwnAdvice(await planDelete(this.client, this.#stack.id, this.#query));
     if (plan.error) throw new FailedError(plan.error);
     return { ...plan, warnings: plan.warnings?.filter(({ code }) => code !== nativeStackDeniesCode) };
   }
@@ -182,50 +164,5 @@ export class Teardown {
       await this.#ask();
     }
     return plan;
-  }
-
-  async #retire(): Promise<void> {
-    await this.#perform('retireNativeStack', { denySettings: { mode: 'none' } });
-    printNote('The native stack is deleted.');
-  }
-
-  async #conclude(operation: OperationView, before: StackView): Promise<Result> {
-    const after = await this.client.find(this.#stack);
-    const left = leftoversOf(operation, before, after);
-    // Until all has gone, the native stack is the record that a run on any machine can go on from.
-    const isNativeDue = before.properties.nativeStack?.retired === false && !operation.error && left.length === 0;
-    const error = isNativeDue ? await this.#retireLast(before) : operation.error;
-    const status = error && !operation.error ? 'failed' : operation.status;
-    return withOwnAdvice({ operation: { ...operation, error, status }, left, isOver: !after });
-  }
-
-  /** The delete has taken this run's stack, so it takes another import to retire. Gives the error if it may not. */
-  async #retireLast(before: StackView): Promise<Problem | undefined> {
-    if ((await this.#tryImport()) instanceof ProblemError) return undefined;
-    const { nativeStack } = (await this.client.get(this.#stack)).properties;
-    if (nativeStack?.deploymentId !== before.properties.nativeStack?.deploymentId) {
-      return {
-        code: nativeStackChangedCode,
-        message: 'The native stack has been deployed since the plan, so it stays, with whatever that made.',
-        target: nativeStack?.id,
-        nextStep: 'Stop whatever deploys it.',
-      };
-    }
-    await this.#retire();
-    return undefined;
-  }
-
-  /** Runs an operation that deletes no resource, and says only what it waits for. */
-  async #perform(action: Action, body: unknown, query?: Record<string, string>): Promise<OperationView> {
-    let said: string | undefined;
-    const operation = await watchOperation(this.client, await this.client.post(this.#stack, action, query, body), {
-      onPoll({ endTime, warnings }) {
-        const wait = endTime ? undefined : warnings?.[0]?.message;
-        if (wait && wait !== said) printNote(wait);
-        said = wait;
-      },
-    });
-    if (operation.error) throw new FailedError(withOwnAdvice(operation.error));
-    return operation;
   }
 }

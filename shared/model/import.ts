@@ -55,3 +55,5 @@ export const sourceNotFound = (id: string): ProblemError =>
       ? 'Check its id. If its record has been deleted or pruned, give the resource group instead (--group).'
       : 'Check its id.',
   });
+
+export const importIdsMax = 1_000;

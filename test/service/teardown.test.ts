@@ -9,6 +9,7 @@ import {
   identity,
   idIn,
   module,
+  names,
   resource,
   stackPath,
   template,
@@ -64,6 +65,23 @@ describe('after a run that was stopped', () => {
     await replace('data');
     await cloud.deploy(deployment, identities('data', 'new'));
     expect([(await teardown()).code, await cloud.names()]).toEqual([0, ['rg']]);
+  });
+
+  test.each([
+    [false, 1, ['os']],
+    [true, 0, []],
+  ])('counts a by-product of that run as left, unless it has gone since: %s', async (isGone, code, left) => {
+    const osDisk = { name: 'os', createOption: 'FromImage', deleteOption: 'Detach' };
+    const properties = { storageProfile: { osDisk } };
+    const { world, cloud, stopAt, teardown } = await deployed(
+      template([identity('data'), resource('Compute/virtualMachines', 'vm', { properties, dependsOn: ['data'] })]),
+    );
+    await stopAt(isGone ? 'data' : 'vm');
+    if (isGone) await cloud.delete(idIn(world.group, resource('Compute/disks', 'os')));
+
+    const result = await teardown({ yes: true, json: true });
+    expect([result.code, names(JSON.parse(result.stdout).leftResources)]).toEqual([code, left]);
+    expect(await cloud.names()).toEqual([...left, 'rg']);
   });
 
   test.each([

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { historyScopesOf } from '../../model/import.js';
+import { historyScopesOf, importIdsMax } from '../../model/import.js';
 import type { Json } from '../../model/json.js';
 import { ProblemError } from '../../model/problem.js';
 import { groupType, ResourceId } from '../../model/resource-id.js';
@@ -25,7 +25,7 @@ const resources = listUpTo(
       (text) => isResourceId(text) && !ResourceId.parse(text).hasType(deploymentType),
       "must be a resource's id, and not a subscription's or a deployment's",
     ),
-  1_000,
+  importIdsMax,
 );
 
 const importBody: z.ZodType<ImportRequest> = armObject({
