@@ -26,6 +26,7 @@ export class Repository {
   private readonly changesOf = new Map<string, FileChange[]>();
   private readonly histories = new Map<string, CommitChanges[]>();
   private readonly differences = new Map<string, Set<string>>();
+  private readonly lines = new Map<string, string>();
   private readonly presences = new Map<string, boolean>();
   private readonly ancestries = new Map<string, boolean>();
 
@@ -53,11 +54,11 @@ export class Repository {
   /** The full id of a commit. All zeros and the empty tree, which pipelines give for a first push, are `noCommit`. */
   resolve(revision: string): string {
     if (isZeros(revision)) return noCommit;
-    // In two steps, since a suffix would change what a revision such as `:/text` searches for.
-    const object = this.verify(revision);
+    // A suffix would change what a revision such as `:/text` searches for.
+    const object = revision.includes(':') ? this.verify(revision) : revision;
     const commit = object && this.verify(`${object}^{commit}`);
     if (commit) return commit;
-    if (object === this.text(['hash-object', '-t', 'tree', '--stdin'], '')) return noCommit;
+    if (this.verify(revision) === this.text(['hash-object', '-t', 'tree', '--stdin'], '')) return noCommit;
     throw new ProblemError({
       code: 'UnknownRevision',
       message: `The revision ${quoted(revision)} is not a commit in this repository.`,
@@ -88,7 +89,8 @@ export class Repository {
   /** The first-parent line from `to` back to what `from` includes, newest first. */
   commitsBetween(from: string, to: string): string[] {
     if (to === noCommit) return [];
-    const listed = this.text(['rev-list', '--first-parent', to, ...(from === noCommit ? [] : [`^${from}`]), '--']);
+    const words = ['rev-list', '--first-parent', to, ...(from === noCommit ? [] : [`^${from}`]), '--'];
+    const listed = remember(this.lines, `${from} ${to}`, () => this.text(words));
     return listed ? listed.split('\n') : [];
   }
 

@@ -2,8 +2,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'vitest';
 import { names } from './templates.js';
 
-/** The sandbox as seen from outside Ebb, limited to what lies under one prefix. */
-export function cloudAt(url, prefix = '') {
+/**
+ * The sandbox as seen from outside Ebb, limited to what lies under one prefix. Tests that share a sandbox can share
+ * `seen`, so that none reads the journal of those before it.
+ */
+export function cloudAt(url, prefix = '', seen = { seq: 0 }) {
+  const start = seen.seq;
   const send = async (method, path, body?) => {
     const response = await fetch(`${url}${path}`, {
       method,
@@ -16,8 +20,11 @@ export function cloudAt(url, prefix = '') {
   };
   const isOurs = (path) => path.toLowerCase().startsWith(prefix.toLowerCase());
   const resources = async () => (await send('GET', '/_sandbox/resources')).value.filter(({ id }) => isOurs(id));
-  const journal = async () =>
-    (await send('GET', '/_sandbox/journal')).value.filter(({ id, path }) => isOurs(id ?? path));
+  const journal = async () => {
+    const { value } = await send('GET', `/_sandbox/journal?after=${start}`);
+    seen.seq = value.at(-1)?.seq ?? start;
+    return value.filter(({ id, path }) => isOurs(id ?? path));
+  };
 
   /** PUTs, and gives the resource once it has succeeded or failed. */
   const putToTheEnd = async (id, body) => {

@@ -43,8 +43,9 @@ export function newRepository(folder = temporaryDirectory()) {
   function commit(files = {}) {
     write(files);
     git('add', '--all');
-    git('-c', 'maintenance.auto=false', 'commit', '--quiet', '--allow-empty', '--message=change');
-    return git('rev-parse', 'HEAD');
+    // Starting git is most of these tests' time, so the id is taken from what the commit prints.
+    const settings = ['-c', 'maintenance.auto=false', '-c', 'core.abbrev=40'];
+    return /[\da-f]{40}/.exec(git(...settings, 'commit', '--allow-empty', '--message=change'))[0];
   }
 
   const declarations = new Declarations(new Repository(folder));

@@ -1,14 +1,14 @@
 import { BaseSequencer } from 'vitest/node';
 
-/** The files that take long for their size. Those that mostly wait run beside the first two, which never do. */
+/** The files that take long for their size. */
 const slow = [
+  // Starting git costs more the larger a worker has grown.
+  'test/git/',
   'test/catalog/',
   'test/lab/simulation',
   'test/local/',
   'test/e2e/',
   'test/ui/browser',
-  'test/git/push',
-  'test/git/preview',
   '/random-',
   'test/service/large-',
   'test/service/',

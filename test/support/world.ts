@@ -36,17 +36,18 @@ const defaultSettings = {
 export function useWorlds() {
   let storage;
   let sandbox;
+  const seen = { seq: 0 };
   beforeAll(async () => {
     [storage, sandbox] = await Promise.all([emptyStorage(), startSandbox({ port: 0, speed })]);
   });
   afterAll(() => sandbox?.close());
-  return (denyBackend?, appSettings?) => createWorld(storage, sandbox.url, denyBackend, appSettings);
+  return (denyBackend?, appSettings?) => createWorld(storage, sandbox.url, seen, denyBackend, appSettings);
 }
 
-async function createWorld(storage, armUrl, denyBackend, appSettings = (_subscription) => ({})) {
+async function createWorld(storage, armUrl, seen, denyBackend, appSettings = (_subscription) => ({})) {
   const subscription = `/subscriptions/${randomUUID()}`;
   const group = `${subscription}/resourceGroups/rg`;
-  const cloud = cloudAt(armUrl, subscription);
+  const cloud = cloudAt(armUrl, subscription, seen);
   onTestFinished(async () => {
     await cloud.clearFaults();
     await cloud.configure(defaultSettings);
