@@ -63,13 +63,16 @@ export async function findStack(
   return { client, stack: stackId(scope, given) };
 }
 
+export const realAzureNote = ({ cloud, account }: { cloud: string; account: string }): string =>
+  `This acts on real Azure: ${cloud}, as ${account}.`;
+
 async function connect(options: TargetOptions): Promise<{ client: Client; defaultSubscription?: string }> {
   const url = remoteUrl(options);
   if (url) return { client: new Client(await remoteEndpoint(url, options)) };
   const local = await localEndpoint(options.dataDir);
   const { azure } = local;
   // The command looks the same as one for the sandbox.
-  if (azure) printNote(`This acts on real Azure: ${azure.cloud}, as ${azure.account}.`);
+  if (azure) printNote(realAzureNote(azure));
   // One with another token or another ARM is another service.
   const findAgain = async (): Promise<string | undefined> => {
     const found = await localEndpoint(options.dataDir).catch(() => undefined);

@@ -4,7 +4,7 @@ import { isLoopbackUrl } from '../../infra/local/loopback.js';
 import { Client, type Endpoint } from '../client.js';
 import { exitCodes } from '../exit-codes.js';
 import { unlessInterrupted } from '../interrupt.js';
-import { localSubscription, usageError } from '../target.js';
+import { localSubscription, realAzureNote, usageError } from '../target.js';
 import type { Result } from '../teardown/conclusion.js';
 import { ProgressFolder } from '../teardown/progress-folder.js';
 import { reportResult } from '../teardown/report.js';
@@ -23,9 +23,7 @@ export async function teardown(flags: TeardownFlags): Promise<number> {
   const world = login ? `${login.armUrl} ${login.tenant}` : new URL(armUrl ?? '').origin;
   const folder = new ProgressFolder(dataDir, world, target.ids);
 
-  printNote(
-    login ? `This acts on real Azure: ${login.cloud}, as ${login.account}.` : `This acts on the sandbox at ${world}.`,
-  );
+  printNote(login ? realAzureNote(login) : `This acts on the sandbox at ${world}.`);
   printNote("It runs alone, and cannot see the claims of an Ebb service: what that service's stacks use is not held.");
   folder.open();
   let run: Teardown | undefined;

@@ -124,9 +124,10 @@ export class Teardown {
     const { confirmUnproven = [] } = this.flags;
     const view = await this.#stack.get();
     const listed = new Set(unprovenIn(view).map(({ id }) => caseless(id)));
-    const asked = [this.target.sources.resourceGroup ?? [], confirmUnproven === true ? [] : confirmUnproven].flat();
+    const named = confirmUnproven === true ? [] : confirmUnproven;
+    const asked = [this.target.sources.resourceGroup ?? [], named].flat();
     const resources = asked.filter((id) => listed.has(caseless(id)));
-    for (const id of confirmUnproven === true ? [] : confirmUnproven)
+    for (const id of named)
       if (!listed.has(caseless(id))) printNote(`--confirm-unproven names ${id}, which is not among what is unproven.`);
     if (resources.length > 0) await this.#stack.perform('confirmResources', { resources });
     if (confirmUnproven === true && confirmableIn(view).length > 0) await this.#stack.perform('confirmResources', {});

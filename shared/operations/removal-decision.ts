@@ -4,7 +4,6 @@ import type { Problem } from '../model/problem.js';
 import { caseless, ResourceId } from '../model/resource-id.js';
 import { isSelected } from '../model/selection.js';
 import type { Dependencies, ManagedResource } from '../model/stack.js';
-import type { Survey } from '../model/survey.js';
 import { factsOf } from '../planning/catalog-edges.js';
 import { lastSeenEdges } from '../planning/last-seen.js';
 import { guestsAmong } from '../planning/ledger/guests.js';
@@ -17,7 +16,7 @@ import { fateSources } from './fate-sources.js';
 import { findOwnRoles } from './own-roles.js';
 import { stillNeedsPurge } from './removal/soft-delete.js';
 import type { Step } from './step.js';
-import { loadMembers, loadSurvey } from './survey-records.js';
+import { type LoadedSurvey, loadMembers } from './survey-records.js';
 
 export interface Decider {
   /** What is leaving and no longer exists. */
@@ -33,7 +32,7 @@ export async function deciderFor(
   step: Step,
   phase: PlanPhase,
   inventory: ManagedResource[],
-  survey: Survey,
+  { survey, nativeClaims }: LoadedSurvey,
 ): Promise<Decider> {
   const { stack, running, records } = step;
   const { lessons = [], resumed } = phase;
@@ -60,7 +59,7 @@ export async function deciderFor(
   const waiting = new Set(run.waiting.map(caseless));
   const ownRoles = await findOwnRoles(step, inventory, survey);
   const lastSeen = lastSeenEdges(fateSources(step, inventory), users, survey);
-  const nativeHold = nativeStackHolds((await loadSurvey(step, phase.survey)).nativeClaims, survey);
+  const nativeHold = nativeStackHolds(nativeClaims, survey);
   const decide: Decider['decide'] = (claims, objectionTo) =>
     planRemoval({
       ...fateSources(step, inventory, new Map([...guestClaims, ...claims])),

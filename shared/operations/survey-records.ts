@@ -7,10 +7,12 @@ export async function loadMembers({ records, stack }: Step, names: SurveyRecords
   return names ? records.get<Member[]>(stack, names.members) : [];
 }
 
+export type LoadedSurvey = { survey: Survey } & Required<Omit<SurveyPart, 'sightings'>>;
+
 export async function loadSurvey(
   { records, stack }: Step,
   names: Pick<SurveyRecords, 'parts'> | undefined,
-): Promise<{ survey: Survey } & Required<Omit<SurveyPart, 'sightings'>>> {
+): Promise<LoadedSurvey> {
   const parts = await Promise.all(names?.parts.map((name) => records.get<SurveyPart>(stack, name)) ?? []);
   return {
     survey: new Map<string, Sighting>(parts.flatMap(({ sightings }) => Object.entries(sightings))),

@@ -32,8 +32,9 @@ export async function plan(step: Step, phase: PlanPhase): Promise<Outcome> {
   const leaving = inventory.filter((row) => isSelected(running.selection, row));
   if (leaving.length === 0) return { error: undefined };
 
-  const { survey } = await loadSurvey(step, phase.survey);
-  const { gone, vanished, decide } = await deciderFor(step, phase, inventory, survey);
+  const live = await loadSurvey(step, phase.survey);
+  const { survey } = live;
+  const { gone, vanished, decide } = await deciderFor(step, phase, inventory, live);
   const approved = await loadApproved(step);
   const named = new Set(
     leaving.flatMap((row) => (isSelected({ named: running.selection?.named }, row) ? caseless(row.id) : [])),

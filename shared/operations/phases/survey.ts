@@ -88,15 +88,16 @@ export async function survey(
   // A deployment's record outlives what it wrote.
   const isAbsent = ({ declaredBy, drift }: ManagedResource): boolean =>
     running.kind === 'import' && declaredBy === running.id && drift === 'missing';
-  const absent = rows.filter(isAbsent).map(({ id }) => id);
+  const absent = rows.filter(isAbsent);
+  const absentIds = absent.map(({ id }) => id);
   const changed = rows.filter((row, place) => row !== before[place] && !isAbsent(row));
   return {
     head: { needsSurvey: Boolean(isStillOwed) },
-    rows: { putResources: [...changed, ...byProducts], removeResources: absent },
+    rows: { putResources: [...changed, ...byProducts], removeResources: absentIds },
     warnings: [
       ...warnings,
-      ...absentWarning(absent),
-      ...orphanWarnings(step.catalog, found, rows.filter(isAbsent)),
+      ...absentWarning(absentIds),
+      ...orphanWarnings(step.catalog, found, absent),
       ...nativeStackWarnings(step.head, homes, nativeClaims),
     ],
     next: { name: running.cleanup ? 'review' : 'reconcile', survey: stored },

@@ -71,9 +71,12 @@ async function forecastRemoval(
   const leaving = observed.filter((row) => isSelected(running.selection, row));
   const claims = await asIfCeded(step, leaving);
   const inventory = [...observed, ...(predicted ? newcomers(observed, predicted, running.id) : [])];
-  const live = (await loadSurvey(step, records)).survey;
-  const survey = predicted ? surveyAfter(live, predicted) : live;
-  const { vanished, decide } = await deciderFor(step, { name: 'plan', survey: records }, inventory, survey);
+  const live = await loadSurvey(step, records);
+  const survey = predicted ? surveyAfter(live.survey, predicted) : live.survey;
+  const { vanished, decide } = await deciderFor(step, { name: 'plan', survey: records }, inventory, {
+    ...live,
+    survey,
+  });
 
   const unhindered = decide(claims);
   const refusal = overLimit(step.stack, unhindered.doomed, predicted?.deleteLimit);
